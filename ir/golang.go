@@ -1,0 +1,139 @@
+package ir
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+)
+
+// A TypeExpr is a Go type as source spells it, except that every package,
+// the generated one too, stands as its quoted import path:
+//
+//	map[string][]*"example.com/shop".Book
+//
+// It is empty for a type that the generated package cannot name.
+type TypeExpr string
+
+// Named returns the expression for a name that a package declares.
+func Named(path, name string) TypeExpr { return TypeExpr(strconv.Quote(path) + "." + name) }
+
+// Go says how a schema's value is held in Go. From the outside in, that is:
+// Pointers, then Wrapper, then a value of Type. Beside a Ref, only Pointers,
+// Wrapper and Type count; the named type's own schema has the rest.
+type Go struct {
+	// Pointers counts the pointers that lead to the value.
+	Pointers int
+	// Wrapper names the value's field in a struct like sql.NullString, whose
+	// Valid field says that the value is not null.
+	Wrapper string
+
+	Type TypeExpr
+	Kind Kind
+	// Bits is the size of a number; int and uint count as 64.
+	Bits int
+	// Quoted is encoding/json's ",string" option. The schema describes the
+	// value inside the string, and a [View] wraps it.
+	Quoted bool
+	// Inner is set by a View, on a quoted value, to the schema inside the string.
+	Inner *Schema
+
+	// Hidden says that encoding/json would show this struct otherwise than its
+	// properties do, because a field is ignored, hidden or renamed.
+	Hidden bool
+	// Hosts is set by the input View to the struct's host-only properties.
+	Hosts []*Property
+
+	// Validate says that the value, through its address, has a method Validate() error.
+	Validate bool
+	// Checks are further hooks, run once the value is decoded.
+	Checks []Check
+}
+
+// A Check is a call Func(pointer to the value, Args...) that returns an error.
+type Check struct {
+	Func TypeExpr
+	// Args are Go expressions, with packages spelled as in a [TypeExpr].
+	Args []TypeExpr
+}
+
+// A Kind is a way to decode and encode a Go value.
+type Kind uint8
+
+// The kinds. [Builtin] gives the schema of those up to GoJSON.
+const (
+	GoBool Kind = iota + 1
+	GoInt
+	GoUint
+	GoFloat
+	GoString
+	GoNumber   // json.Number
+	GoBytes    // a byte slice, as base64
+	GoTime     // time.Time
+	GoDuration // time.Duration, as a string such as "90s"
+	GoAny      // the empty interface
+	GoRaw      // json.RawMessage
+	GoText     // a type with UnmarshalText and MarshalText
+	GoJSON     // a type with a declared schema, left to encoding/json
+
+	GoSlice // its element is Items
+	GoArray // its element is Items; MinItems and MaxItems are its length
+	// GoMap has its element in AdditionalProperties and its key in
+	// PropertyNames, which is a GoString, a GoText or a quoted GoInt or GoUint.
+	GoMap
+	GoStruct
+	// GoUnion is an interface. Each variant in OneOf is a struct, or a pointer
+	// to one, with a required string property whose Const tells it apart. That
+	// property has no Field if the struct does not hold it.
+	GoUnion
+)
+
+// A Field is where a struct holds a property.
+type Field struct {
+	// Via lists the embedded fields that lead to it, outermost first.
+	Via  []Embedded
+	Name string
+	// OmitEmpty and OmitZero are encoding/json's options.
+	OmitEmpty, OmitZero bool
+}
+
+// An Embedded is an embedded struct on the way to a field.
+type Embedded struct {
+	Name    string
+	Pointer bool
+}
+
+const (
+	base64Pattern   = `^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`
+	durationPattern = `^-?(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`
+)
+
+// Builtin returns a new schema for a Go value of a kind that has no parts.
+func Builtin(kind Kind, bits int, typ TypeExpr) *Schema {
+	s := &Schema{Go: &Go{Type: typ, Kind: kind, Bits: bits}}
+	switch kind {
+	case GoBool:
+		s.Types = Boolean
+	case GoInt:
+		s.Types = Integer
+		s.Minimum = json.Number(strconv.FormatInt(math.MinInt64>>(64-bits), 10))
+		s.Maximum = json.Number(strconv.FormatInt(math.MaxInt64>>(64-bits), 10))
+	case GoUint:
+		s.Types, s.Minimum = Integer, "0"
+		s.Maximum = json.Number(strconv.FormatUint(math.MaxUint64>>(64-bits), 10))
+	case GoFloat, GoNumber:
+		s.Types = Number
+		if bits == 32 {
+			s.Minimum, s.Maximum = "-3.4028235e38", "3.4028235e38"
+		}
+	case GoString, GoText:
+		s.Types = String
+	case GoBytes:
+		s.Types, s.Pattern, s.Description = String, base64Pattern, "Base64-encoded bytes."
+		s.Extra.Add("contentEncoding", "base64")
+	case GoTime:
+		s.Types, s.Format = String, "date-time"
+	case GoDuration:
+		s.Types, s.Pattern, s.Description = String, durationPattern, `A duration such as "90s" or "1h30m".`
+	}
+	return s
+}
