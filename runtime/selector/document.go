@@ -37,26 +37,8 @@ func summary(description string) (first, rest string) {
 	return strings.TrimSpace(first), description[len(first):]
 }
 
-// readTool passes each piece of t's text to emit, and returns the names of its
-// required parameters.
-func readTool(t *Tool, emit func(field, string)) (required []string) {
-	first, rest := summary(head(t.Description, maxText))
-	emit(fieldName, t.Name)
-	emit(fieldSummary, first)
-	emit(fieldDetail, rest)
-	for _, tag := range t.Tags {
-		emit(fieldTags, tag)
-	}
-	r := schemaReader{root: t.Schema, emit: emit}
-	r.queue = append(r.queue, subschema{gjson.Parse(t.Schema), 0})
-	// Breadth first, so that the limit cuts what is deepest.
-	for i := 0; i < len(r.queue); i++ {
-		r.read(r.queue[i])
-	}
-	return r.required
-}
-
-type schemaReader struct {
+// A reader takes tools apart. It can be used again, which saves its memory.
+type reader struct {
 	root     string
 	emit     func(field, string)
 	queue    []subschema
@@ -64,18 +46,37 @@ type schemaReader struct {
 	required []string
 }
 
+// read passes each piece of t's text to emit, and returns the names of its
+// required parameters.
+func (r *reader) read(t *Tool, emit func(field, string)) (required []string) {
+	first, rest := summary(head(t.Description, maxText))
+	emit(fieldName, t.Name)
+	emit(fieldSummary, first)
+	emit(fieldDetail, rest)
+	for _, tag := range t.Tags {
+		emit(fieldTags, tag)
+	}
+	*r = reader{root: t.Schema, emit: emit, queue: r.queue[:0], required: r.required[:0]}
+	r.push(gjson.Parse(t.Schema), 0)
+	// Breadth first, so that the limit cuts what is deepest.
+	for i := 0; i < len(r.queue); i++ {
+		r.readSchema(r.queue[i])
+	}
+	return r.required
+}
+
 type subschema struct {
 	gjson.Result
 	depth int
 }
 
-func (r *schemaReader) push(s gjson.Result, depth int) {
+func (r *reader) push(s gjson.Result, depth int) {
 	if s.IsObject() && depth <= maxDepth && len(r.queue) < maxSchemas {
 		r.queue = append(r.queue, subschema{s, depth})
 	}
 }
 
-func (r *schemaReader) read(s subschema) {
+func (r *reader) readSchema(s subschema) {
 	s.ForEach(func(keyword, value gjson.Result) bool {
 		switch keyword.Str {
 		case "description":
@@ -117,7 +118,7 @@ func (r *schemaReader) read(s subschema) {
 }
 
 // resolve returns a definition the first time that it is referred to.
-func (r *schemaReader) resolve(ref string) gjson.Result {
+func (r *reader) resolve(ref string) gjson.Result {
 	if r.defs == nil {
 		r.defs = map[string]gjson.Result{}
 		gjson.Parse(r.root).ForEach(func(keyword, defs gjson.Result) bool {

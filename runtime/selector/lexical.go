@@ -54,6 +54,8 @@ type lexicalIndex struct {
 }
 
 type term struct {
+	id       int32
+	particle bool
 	stem     string
 	rarity   float32 // inverse document frequency
 	postings []posting
@@ -74,13 +76,15 @@ type synonyms struct {
 // A builder reads tools into an index.
 type builder struct {
 	*lexicalIndex
+	reader    reader
+	byID      []*term
 	spellings map[string]*term // nil for a word that is not indexed
 	mentions  []mention        // of all tools, in order
 	documents []document
 }
 
 type mention struct {
-	term  *term
+	term  int32
 	field field
 }
 
@@ -90,6 +94,10 @@ type document struct {
 }
 
 func newLexicalIndex(tools []Tool) (*lexicalIndex, error) {
+	size := 0
+	for i := range tools {
+		size += min(len(tools[i].Description)+len(tools[i].Schema), maxText)
+	}
 	b := builder{
 		lexicalIndex: &lexicalIndex{
 			tools:   tools,
@@ -98,7 +106,8 @@ func newLexicalIndex(tools []Tool) (*lexicalIndex, error) {
 			terms:   map[string]*term{},
 			similar: map[string]synonyms{},
 		},
-		spellings: map[string]*term{},
+		spellings: make(map[string]*term, min(size/100, 1<<14)),
+		mentions:  make([]mention, 0, size/8),
 		documents: make([]document, len(tools)),
 	}
 	for i := range tools {
@@ -122,10 +131,12 @@ func (b *builder) term(word string) *term {
 	if known {
 		return t
 	}
-	if s := stem(word); s != "" {
+	if lower := strings.ToLower(word); lower != word {
+		t = b.term(lower)
+	} else if s := stem(word); s != "" {
 		if t = b.terms[s]; t == nil {
-			t = &term{stem: s}
-			b.terms[s] = t
+			t = &term{id: int32(len(b.byID)), stem: s, particle: isParticle(s)}
+			b.terms[s], b.byID = t, append(b.byID, t)
 		}
 	}
 	b.spellings[word] = t
@@ -135,10 +146,10 @@ func (b *builder) term(word string) *term {
 func (b *builder) read(tool int) {
 	doc := &b.documents[tool]
 	var name []*term
-	required := readTool(&b.tools[tool], func(f field, text string) {
+	required := b.reader.read(&b.tools[tool], func(f field, text string) {
 		for word := range words(text) {
 			t := b.term(word)
-			if t == nil || f != fieldName && isParticle(t.stem) {
+			if t == nil || f != fieldName && t.particle {
 				continue
 			}
 			if f == fieldName {
@@ -148,7 +159,7 @@ func (b *builder) read(tool int) {
 				}
 				name = append(name, t)
 			}
-			b.mentions = append(b.mentions, mention{t, f})
+			b.mentions = append(b.mentions, mention{t.id, f})
 			doc.length[f]++
 		}
 	})
@@ -165,6 +176,15 @@ func (b *builder) post() {
 			present[f] += min(n, 1)
 		}
 	}
+	// One allocation holds all the postings, with a place for each mention.
+	counts := make([]int, len(b.byID))
+	for _, m := range b.mentions {
+		counts[m.term]++
+	}
+	free := make([]posting, len(b.mentions))
+	for id, n := range counts {
+		b.byID[id].postings, free = free[:0:n], free[n:]
+	}
 	start := 0
 	for tool, doc := range b.documents {
 		var weight [numFields]float32
@@ -173,7 +193,7 @@ func (b *builder) post() {
 			weight[f] = f.weight() / (1 + f.lengthPenalty()*(relative-1))
 		}
 		for _, m := range b.mentions[start:doc.end] {
-			t := m.term
+			t := b.byID[m.term]
 			if n := len(t.postings); n == 0 || t.postings[n-1].tool != int32(tool) {
 				t.postings = append(t.postings, posting{tool: int32(tool)})
 			}
@@ -189,10 +209,10 @@ func (b *builder) post() {
 
 // weigh turns the counts that post left into scores and shares.
 func (b *builder) weigh() {
-	for _, t := range b.terms {
+	for _, t := range b.byID {
 		n := float64(len(t.postings))
 		t.rarity = float32(math.Log(1 + (float64(len(b.tools))-n+0.5)/(n+0.5)))
-		if isParticle(t.stem) {
+		if t.particle {
 			t.rarity = min(t.rarity, 1) // only names hold them, so they look rarer than they are
 		}
 	}
@@ -200,16 +220,15 @@ func (b *builder) weigh() {
 	start := 0
 	for tool, doc := range b.documents {
 		for _, m := range b.mentions[start : start+int(doc.length[fieldName])] {
-			names[tool] += m.term.rarity
+			names[tool] += b.byID[m.term].rarity
 		}
 		start = doc.end
 	}
-	for _, t := range b.terms {
-		particle := isParticle(t.stem)
+	for _, t := range b.byID {
 		for i := range t.postings {
 			p := &t.postings[i]
 			p.score = t.rarity * p.score * (saturation + 1) / (p.score + saturation)
-			if particle {
+			if t.particle {
 				p.score = 0
 			}
 			if p.share > 0 {

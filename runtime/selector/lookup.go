@@ -69,7 +69,7 @@ func (ix *lexicalIndex) finderOf(q *Query, thing []*term, scores []float32) (int
 	for tool, score := range fit {
 		// A finder that needs ids of its own only puts the question off.
 		m := match{tool, score * (1 + scores[tool]/2) / float32(1+len(ix.links[tool].needs))}
-		if m.before(best) && q.allows(ix.tools[tool].Name) {
+		if m.compare(best) < 0 && q.allows(ix.tools[tool].Name) {
 			best = m
 		}
 	}

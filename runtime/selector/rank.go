@@ -1,6 +1,7 @@
 package selector
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -47,8 +48,9 @@ type match struct {
 	score float32
 }
 
-func (m match) before(n match) bool {
-	return m.score > n.score || m.score == n.score && m.tool < n.tool
+// compare orders matches best first, and equal ones as the catalogue does.
+func (m match) compare(n match) int {
+	return cmp.Or(cmp.Compare(n.score, m.score), cmp.Compare(m.tool, n.tool))
 }
 
 // best returns the n allowed tools with the highest scores above zero, in order.
@@ -60,12 +62,7 @@ func (ix *lexicalIndex) best(q *Query, scores []float32, n int) []match {
 			continue
 		}
 		m := match{int32(tool), score}
-		at, _ := slices.BinarySearchFunc(best, m, func(a, b match) int {
-			if a.before(b) {
-				return -1
-			}
-			return 1
-		})
+		at, _ := slices.BinarySearchFunc(best, m, match.compare)
 		if best = slices.Insert(best, at, m); len(best) >= n {
 			best = best[:n]
 			floor = best[n-1].score
@@ -231,7 +228,7 @@ func (s *sheet) merge(t *term, scoreWeight, shareWeight float32) {
 func (ix *lexicalIndex) relatedTo(stem string) []*term {
 	var related []*term
 	add := func(s string) {
-		if t := ix.terms[s]; t != nil && s != stem && !isParticle(s) {
+		if t := ix.terms[s]; t != nil && s != stem && !t.particle {
 			related = append(related, t)
 		}
 	}
