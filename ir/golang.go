@@ -100,6 +100,8 @@ type Field struct {
 type Embedded struct {
 	Name    string
 	Pointer bool
+	// ID is the struct's [Def.ID], so that its overrides follow it here.
+	ID string
 }
 
 const (

@@ -79,8 +79,10 @@ type Def struct {
 
 // A Property is a named member of an object.
 type Property struct {
-	Name   string
-	Schema *Schema
+	Name string
+	// Original is the name that it had before an override renamed it, if one did.
+	Original string
+	Schema   *Schema
 	// Required says that input must have it. In the output view it says that
 	// output always does.
 	Required bool
