@@ -16,14 +16,23 @@ const inlineLimit = 32
 // place, except those that recur or are both large and used twice, which go under $defs.
 func (s *Schema) Value() Object {
 	w := &Writer{Prefix: "#/$defs/", uses: map[*Def]int{}}
-	for sub := range Walk(s) {
-		w.uses[sub.Ref]++
-	}
+	w.countUses(s)
 	root := w.Root(s)
 	if defs := w.Defs(); len(defs) > 0 {
 		root.Add("$defs", defs)
 	}
 	return root
+}
+
+func (w *Writer) countUses(s *Schema) {
+	for sub := range s.Subschemas() {
+		w.countUses(*sub)
+	}
+	if s.Ref != nil {
+		if w.uses[s.Ref]++; w.uses[s.Ref] == 1 {
+			w.countUses(s.Ref.Schema)
+		}
+	}
 }
 
 // MarshalJSON returns the compact text of [Schema.Value].

@@ -1,0 +1,132 @@
+package tool
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/agentica-go/agentica/ir"
+)
+
+// An Encoder writes JSON for generated code. It is used only for results that
+// encoding/json would write otherwise than their schema says: those with
+// unions, durations, nullable wrappers or hidden fields.
+type Encoder struct {
+	buf   []byte
+	depth int
+}
+
+// encodeError unwinds a generated encoder, which checks for no errors.
+type encodeError struct{ error }
+
+// Encoded returns a value that encoding/json writes by calling encode.
+func Encoded(encode func(*Encoder)) json.Marshaler { return encoded(encode) }
+
+type encoded func(*Encoder)
+
+func (encode encoded) MarshalJSON() (data []byte, err error) {
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case encodeError:
+			err = p.error
+		default:
+			panic(p)
+		}
+	}()
+	var e Encoder
+	encode(&e)
+	return e.buf, nil
+}
+
+func (e *Encoder) separate() {
+	if n := len(e.buf); n > 0 && e.buf[n-1] != '{' && e.buf[n-1] != '[' && e.buf[n-1] != ':' {
+		e.buf = append(e.buf, ',')
+	}
+}
+
+// Open starts an object with '{' or an array with '['.
+func (e *Encoder) Open(bracket byte) {
+	const maxDepth = 1000
+	if e.depth++; e.depth > maxDepth {
+		panic(encodeError{errors.New("the value is nested too deeply, or refers to itself")})
+	}
+	e.separate()
+	e.buf = append(e.buf, bracket)
+}
+
+// Close ends an object with '}' or an array with ']'.
+func (e *Encoder) Close(bracket byte) {
+	e.depth--
+	e.buf = append(e.buf, bracket)
+}
+
+// Key starts a member of an object.
+func (e *Encoder) Key(key string) *Encoder {
+	e.separate()
+	e.buf = append(ir.AppendJSON(e.buf, key), ':')
+	return e
+}
+
+// Value writes v as encoding/json does.
+func (e *Encoder) Value(v any) {
+	e.separate()
+	e.buf = append(e.buf, must(marshal(v))...)
+}
+
+// Quoted writes a string that holds v's JSON.
+func (e *Encoder) Quoted(v any) { e.Value(string(must(marshal(v)))) }
+
+// Unlisted fails the encoding for a value that is none of its union's variants.
+func (e *Encoder) Unlisted(v any) {
+	panic(encodeError{fmt.Errorf("%T is not a variant of its union", v)})
+}
+
+func must(data []byte, err error) []byte {
+	if err != nil {
+		panic(encodeError{err})
+	}
+	return data
+}
+
+// EncodeMap writes m with its keys as encoding/json has them, and each value by encode.
+func EncodeMap[M ~map[K]V, K comparable, V any](e *Encoder, m M, encode func(*V)) {
+	e.Open('{')
+	outer := e.buf[:len(e.buf)-1]
+	values := make(map[K]json.RawMessage, len(m))
+	for key, value := range m {
+		e.buf = nil
+		encode(&value)
+		values[key] = e.buf
+	}
+	e.buf = append(outer, must(marshal(values))...)
+	e.depth--
+}
+
+// Empty reports whether omitempty leaves out the field that p points to.
+func Empty(p any) bool {
+	switch v := reflect.ValueOf(p).Elem(); v.Kind() {
+	case reflect.Array, reflect.Map, reflect.Slice, reflect.String:
+		return v.Len() == 0
+	case reflect.Struct:
+		return false
+	default:
+		return v.IsZero()
+	}
+}
+
+// Zero reports whether omitzero leaves out the field that p points to.
+func Zero(p any) bool {
+	type zeroer interface{ IsZero() bool }
+	v := reflect.ValueOf(p).Elem()
+	if (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface) && v.IsNil() {
+		return true
+	}
+	for _, candidate := range [...]any{v.Interface(), p} {
+		if z, ok := candidate.(zeroer); ok {
+			return z.IsZero()
+		}
+	}
+	return v.IsZero()
+}
