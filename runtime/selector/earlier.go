@@ -39,9 +39,9 @@ func contextWeight(q *Query) float32 {
 	return asideWeight
 }
 
-// addContext favours the tools that match both the message, whose stems are given,
-// and the subject of the turns before it.
-func (s *sheet) addContext(q *Query, said []string) {
+// addContext favours the tools that match both the message and the subject of the
+// turns before it.
+func (s *sheet) addContext(q *Query) {
 	weight := contextWeight(q)
 	if weight == 0 {
 		return

@@ -42,6 +42,26 @@ func refersBack(word string) bool {
 	return false
 }
 
+// opensQuestion leaves out "can" and "could", which open polite orders.
+func opensQuestion(word string) bool {
+	switch word {
+	case "what", "which", "who", "when", "where", "how", "is", "are", "was", "were", "do", "does", "did":
+		return true
+	}
+	return false
+}
+
+// namesDay leaves out "may", which is mostly a verb.
+func namesDay(word string) bool {
+	switch word {
+	case "january", "february", "march", "april", "june", "july", "august", "september", "october", "november",
+		"december", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
+		"yesterday", "tomorrow":
+		return true
+	}
+	return false
+}
+
 // isFinder reports the stems that name a tool which turns words into ids.
 func isFinder(stem string) bool {
 	switch stem {

@@ -91,9 +91,30 @@ func TestLexicalFinds(t *testing.T) {
 	}
 }
 
+func TestWhatAMessageImplies(t *testing.T) {
+	tools := []selector.Tool{{Name: "delete_note"}, {Name: "get_note"}}
+	for _, param := range []string{"url", "email", "date", "time", "amount"} {
+		tools = append(tools, selector.Tool{Name: "note_" + param})
+	}
+	ix := index(t, selector.Lexical(), tools)
+	for text, want := range map[string]string{
+		"What's in the note?":           "get_note",
+		"Note https://example.com/a.":   "note_url",
+		"Note ann@example.com":          "note_email",
+		"Note 2027-03-05":               "note_date",
+		"Note 31.12.2027":               "note_date",
+		"Note Friday":                   "note_date",
+		"Note 4:30pm, please":           "note_time",
+		"Note $20":                      "note_amount",
+		"Note version 1.4.0 and 12-345": "delete_note",
+	} {
+		t.Run(text, func(t *testing.T) { wantFirst(t, search(t, ix, selector.Query{Text: text}), want) })
+	}
+}
+
 func TestLexicalFindsNothing(t *testing.T) {
 	ix := index(t, selector.Lexical(), catalogue())
-	for _, text := range []string{"", "Hello, how are you?", "on", "zebra", "\xff\x00"} {
+	for _, text := range []string{"", "Hello, how are you?", "How are you?", "on", "zebra", "\xff\x00"} {
 		if got := search(t, ix, selector.Query{Text: text}).Names; len(got) > 0 {
 			t.Errorf("%q found %v", text, got)
 		}

@@ -98,7 +98,12 @@ func (ix *lexicalIndex) newSheet() *sheet {
 func (s *sheet) score(q *Query) []float32 {
 	var parts [][]string
 	for _, clause := range split(q.Text) {
-		parts = append(parts, stemsOf(clause))
+		stems := stemsOf(clause)
+		// What is implied ranks the tools that were found, and finds none of its own.
+		if slices.ContainsFunc(stems, s.finds) {
+			stems = distinct(append(stems, implied(clause)...))
+		}
+		parts = append(parts, stems)
 	}
 	all := distinct(slices.Concat(parts...))
 	s.rate(s.total, all)
@@ -106,9 +111,11 @@ func (s *sheet) score(q *Query) []float32 {
 	if len(parts) > 1 {
 		s.addClauses(parts)
 	}
-	s.addContext(q, all)
+	s.addContext(q)
 	return s.total
 }
+
+func (s *sheet) finds(stem string) bool { return !isParticle(stem) && len(s.postingsOf(stem)) > 0 }
 
 // split returns the clauses of a message, with neighbours joined if there are too many.
 func split(text string) []string {
