@@ -56,7 +56,7 @@ func (s *sheet) addContext(q *Query) {
 			stems := slices.DeleteFunc(stemsOf(ends(text, maxEarlierText)), func(stem string) bool {
 				return hasOwn && s.ix.similar[stem].action
 			})
-			if top := s.rate(s.part, stems); top > 0 {
+			if top := s.rate(s.part, wording{said: stems}); top > 0 {
 				for tool, score := range s.part {
 					subject[tool] += recency * score / top
 				}

@@ -94,19 +94,19 @@ func (ix *lexicalIndex) newSheet() *sheet {
 	}
 }
 
+// A wording is the stems that some text says, and those that it implies.
+type wording struct{ said, implied []string }
+
 // score rates every tool from 0 to 1. The result belongs to the sheet.
 func (s *sheet) score(q *Query) []float32 {
-	var parts [][]string
+	var parts []wording
+	var whole wording
 	for _, clause := range split(q.Text) {
-		stems := stemsOf(clause)
-		// What is implied ranks the tools that were found, and finds none of its own.
-		if slices.ContainsFunc(stems, s.finds) {
-			stems = distinct(append(stems, implied(clause)...))
-		}
-		parts = append(parts, stems)
+		part := wording{stemsOf(clause), implied(clause)}
+		parts = append(parts, part)
+		whole = wording{append(whole.said, part.said...), append(whole.implied, part.implied...)}
 	}
-	all := distinct(slices.Concat(parts...))
-	s.rate(s.total, all)
+	s.rate(s.total, whole)
 	normalise(s.total)
 	if len(parts) > 1 {
 		s.addClauses(parts)
@@ -114,8 +114,6 @@ func (s *sheet) score(q *Query) []float32 {
 	s.addContext(q)
 	return s.total
 }
-
-func (s *sheet) finds(stem string) bool { return !isParticle(stem) && len(s.postingsOf(stem)) > 0 }
 
 // split returns the clauses of a message, with neighbours joined if there are too many.
 func split(text string) []string {
@@ -137,7 +135,7 @@ func stemsOf(text string) []string {
 			stems = append(stems, s)
 		}
 	}
-	return distinct(stems)
+	return stems
 }
 
 func distinct(stems []string) []string {
@@ -145,14 +143,27 @@ func distinct(stems []string) []string {
 	return slices.Compact(stems)
 }
 
-// rate sets scores to each tool's BM25F score, raised by how much of its name the stems cover.
-func (s *sheet) rate(scores []float32, stems []string) (top float32) {
+// rate sets scores to each tool's BM25F score, raised by how much of its name the
+// wording covers. It may reorder the wording.
+func (s *sheet) rate(scores []float32, w wording) (top float32) {
 	clear(scores)
 	clear(s.share)
-	for _, stem := range stems {
+	said := distinct(w.said)
+	for _, stem := range said {
 		for _, p := range s.postingsOf(stem) {
 			scores[p.tool] += p.score
 			s.share[p.tool] += p.share
+		}
+	}
+	for _, stem := range distinct(w.implied) {
+		if slices.Contains(said, stem) {
+			continue
+		}
+		for _, p := range s.postingsOf(stem) {
+			if scores[p.tool] > 0 { // it ranks what was found, and finds nothing itself
+				scores[p.tool] += p.score
+				s.share[p.tool] += p.share
+			}
 		}
 	}
 	for tool, score := range scores {
@@ -171,11 +182,11 @@ func (s *sheet) rate(scores []float32, stems []string) (top float32) {
 
 // addClauses lets each clause put its own tools forward. Otherwise the wordiest of
 // several requests fills the shortlist.
-func (s *sheet) addClauses(parts [][]string) {
+func (s *sheet) addClauses(parts []wording) {
 	clear(s.clause)
-	for _, stems := range parts {
+	for _, part := range parts {
 		// The root puts a vague clause behind a precise one, though not far.
-		scale := 1 / sqrt(s.rate(s.part, stems))
+		scale := 1 / sqrt(s.rate(s.part, part))
 		for tool, score := range s.part {
 			if score > 0 && score*scale > s.clause[tool] {
 				s.clause[tool] = score * scale
