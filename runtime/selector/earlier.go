@@ -53,10 +53,10 @@ func (s *sheet) addContext(q *Query) {
 	add := func(texts []string) {
 		recency := float32(1)
 		for _, text := range slices.Backward(texts) {
-			stems := slices.DeleteFunc(stemsOf(ends(text, maxEarlierText)), func(stem string) bool {
-				return hasOwn && s.ix.similar[stem].action
+			cues := slices.DeleteFunc(cuesOf(ends(text, maxEarlierText)), func(c cue) bool {
+				return c.implied || hasOwn && s.ix.similar[c.stem].action
 			})
-			if top := s.rate(s.part, wording{said: stems}); top > 0 {
+			if top := s.rate(s.part, cues); top > 0 {
 				for tool, score := range s.part {
 					subject[tool] += recency * score / top
 				}

@@ -94,10 +94,11 @@ disable deactivate
 calculate compute`
 
 // aliases lists, a line each, programmers' names for one thing. An underscore
-// joins the words of a phrase. Those that merely cut a word short after four
-// letters or more, such as "config", need no entry.
+// joins the words of a phrase. A word cut short after four letters or more, such
+// as "config", is found without an entry.
 const aliases = `image img photo picture
 directory dir folder
+repository repo
 organization organisation org
 application app
 document doc

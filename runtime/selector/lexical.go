@@ -245,7 +245,7 @@ func (b *builder) relate(table string, action bool) {
 		for word := range words(line) {
 			stems = append(stems, stem(word))
 		}
-		for _, entry := range strings.Fields(line) {
+		for entry := range strings.FieldsSeq(line) {
 			if !strings.Contains(entry, "_") {
 				b.similar[stem(entry)] = synonyms{stems, action}
 			}

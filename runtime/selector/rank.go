@@ -10,7 +10,8 @@ import (
 
 // Weights of the ranking, relative to a word that matches exactly.
 const (
-	relatedWeight = 0.5  // a synonym, or a word that starts or extends it
+	aliasWeight   = 0.9  // another name for the same thing
+	relatedWeight = 0.5  // a like verb, or a word that starts or extends it
 	nameBonus     = 0.75 // for a query that has every word of a tool's name
 	clauseWeight  = 1    // a tool's best clause, against the message as a whole
 )
@@ -94,19 +95,13 @@ func (ix *lexicalIndex) newSheet() *sheet {
 	}
 }
 
-// A wording is the stems that some text says, and those that it implies.
-type wording struct{ said, implied []string }
-
 // score rates every tool from 0 to 1. The result belongs to the sheet.
 func (s *sheet) score(q *Query) []float32 {
-	var parts []wording
-	var whole wording
+	var parts [][]cue
 	for _, clause := range split(q.Text) {
-		part := wording{stemsOf(clause), implied(clause)}
-		parts = append(parts, part)
-		whole = wording{append(whole.said, part.said...), append(whole.implied, part.implied...)}
+		parts = append(parts, cuesOf(clause))
 	}
-	s.rate(s.total, whole)
+	s.rate(s.total, slices.Concat(parts...))
 	normalise(s.total)
 	if len(parts) > 1 {
 		s.addClauses(parts)
@@ -128,41 +123,16 @@ func split(text string) []string {
 	return joined
 }
 
-func stemsOf(text string) []string {
-	var stems []string
-	for word := range words(text) {
-		if s := stem(word); s != "" {
-			stems = append(stems, s)
-		}
-	}
-	return stems
-}
-
-func distinct(stems []string) []string {
-	slices.Sort(stems)
-	return slices.Compact(stems)
-}
-
 // rate sets scores to each tool's BM25F score, raised by how much of its name the
-// wording covers. It may reorder the wording.
-func (s *sheet) rate(scores []float32, w wording) (top float32) {
+// cues cover. It uses up the cues.
+func (s *sheet) rate(scores []float32, cues []cue) (top float32) {
 	clear(scores)
 	clear(s.share)
-	said := distinct(w.said)
-	for _, stem := range said {
-		for _, p := range s.postingsOf(stem) {
-			scores[p.tool] += p.score
-			s.share[p.tool] += p.share
-		}
-	}
-	for _, stem := range distinct(w.implied) {
-		if slices.Contains(said, stem) {
-			continue
-		}
-		for _, p := range s.postingsOf(stem) {
-			if scores[p.tool] > 0 { // it ranks what was found, and finds nothing itself
-				scores[p.tool] += p.score
-				s.share[p.tool] += p.share
+	for _, c := range distinct(cues) {
+		for _, p := range s.postingsOf(c.stem) {
+			if !c.implied || scores[p.tool] > 0 {
+				scores[p.tool] += c.weight * p.score
+				s.share[p.tool] += c.weight * p.share
 			}
 		}
 	}
@@ -182,7 +152,7 @@ func (s *sheet) rate(scores []float32, w wording) (top float32) {
 
 // addClauses lets each clause put its own tools forward. Otherwise the wordiest of
 // several requests fills the shortlist.
-func (s *sheet) addClauses(parts []wording) {
+func (s *sheet) addClauses(parts [][]cue) {
 	clear(s.clause)
 	for _, part := range parts {
 		// The root puts a vague clause behind a precise one, though not far.
@@ -214,6 +184,10 @@ func (s *sheet) postingsOf(stem string) []posting {
 		s.merge(exact, 1, 1)
 	}
 	for _, t := range related {
+		if syn := s.ix.similar[stem]; !syn.action && slices.Contains(syn.stems, t.stem) {
+			s.merge(t, aliasWeight, aliasWeight)
+			continue
+		}
 		weight := float32(relatedWeight)
 		if exact != nil { // a rare synonym says no more than the common word that was used
 			weight *= min(1, exact.rarity/t.rarity)
@@ -235,14 +209,15 @@ func (s *sheet) merge(t *term, scoreWeight, shareWeight float32) {
 		if at := s.slot[p.tool]; at == 0 {
 			s.merged = append(s.merged, p)
 			s.slot[p.tool] = int32(len(s.merged))
-		} else if old := &s.merged[at-1]; p.score > old.score {
-			*old = p
+		} else {
+			old := &s.merged[at-1]
+			old.score, old.share = max(old.score, p.score), max(old.share, p.share)
 		}
 	}
 }
 
 // relatedTo returns the terms that may mean the same as stem: its synonyms, and
-// those that start or extend it, as "repo" and "repositori" do each other.
+// those that start or extend it, as "config" and "configur" do each other.
 func (ix *lexicalIndex) relatedTo(stem string) []*term {
 	var related []*term
 	add := func(s string) {

@@ -127,6 +127,8 @@ func stem(word string) string {
 		return ""
 	case isParticle(word):
 		return word
+	case len(word) > 2 && strings.Trim(word, "bcdfghjklmnpqrstvwxz") == "":
+		return strings.TrimSuffix(word, "s") // PRs and VMs, which Snowball leaves for want of a vowel
 	}
 	env := snowballstem.NewEnv(word)
 	english.Stem(env)
