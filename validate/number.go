@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -120,7 +121,13 @@ func (s *Scanner) Int(least, most int64) int64 {
 
 // Uint is [Scanner.Int] for bounds that an int64 cannot hold.
 func (s *Scanner) Uint(least, most uint64) uint64 {
-	n, err := strconv.ParseUint(s.integer(), 10, 64)
+	start := s.pos
+	digits, scale, negative, ok := s.short()
+	n, err := uint64(digits), error(nil)
+	if !ok || scale > 0 || negative {
+		s.pos = start
+		n, err = strconv.ParseUint(s.integer(), 10, 64)
+	}
 	s.Check(err == nil && least <= n && n <= most)
 	return n
 }
@@ -178,10 +185,16 @@ func (s *Scanner) Float32() float32 {
 	return float32(f)
 }
 
-// Word returns n as an int. That it does not fit is a fault only on a 32-bit machine.
-func (s *Scanner) Word(n int64) int {
+// Fit returns n as an int. That it does not fit is a fault only on a 32-bit machine.
+func (s *Scanner) Fit(n int64) int {
 	if int64(int(n)) != n {
 		s.unreadable(Fault{Expected: "an integer that fits 32 bits"})
 	}
 	return int(n)
+}
+
+// IntEnum returns n, and refuses unless it is one of the values.
+func (s *Scanner) IntEnum(n int64, values ...int64) int64 {
+	s.Check(slices.Contains(values, n))
+	return n
 }

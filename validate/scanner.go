@@ -91,6 +91,16 @@ func (s *Scanner) IsNumber() bool { return s.peek() == '-' || s.peek()-'0' < 10 
 // IsBool reports whether the next value is true or false.
 func (s *Scanner) IsBool() bool { return s.peek() == 't' || s.peek() == 'f' }
 
+// IsNull reports whether the next value is null.
+func (s *Scanner) IsNull() bool { return s.peek() == 'n' }
+
+// Peek runs a check that reads the next value, and goes back to its start.
+func (s *Scanner) Peek(check func()) {
+	start := s.pos
+	check()
+	s.rewind(start)
+}
+
 // Null reads a null if one is next, and reports whether it did.
 func (s *Scanner) Null() bool { return s.word("null") }
 

@@ -3,6 +3,7 @@ package validate
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -177,6 +178,13 @@ func (s *Scanner) Enum(text string, values ...string) string {
 	}
 	s.Refuse()
 	return ""
+}
+
+// Listed is [Scanner.Enum] for many values, which are sorted.
+func (s *Scanner) Listed(text string, values []string) string {
+	_, ok := slices.BinarySearch(values, text)
+	s.Check(ok)
+	return text
 }
 
 // Match returns text, and refuses unless it has the pattern.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"reflect"
 
 	"github.com/agentica-go/agentica/ir"
@@ -78,9 +79,12 @@ func (e *Encoder) Value(v any) {
 // Quoted writes a string that holds v's JSON.
 func (e *Encoder) Quoted(v any) { e.Value(string(must(marshal(v)))) }
 
-// Unlisted fails the encoding for a value that is none of its union's variants.
+// Unlisted writes a union that holds none of its variants, which must be nil.
 func (e *Encoder) Unlisted(v any) {
-	panic(encodeError{fmt.Errorf("%T is not a variant of its union", v)})
+	if v != nil {
+		panic(encodeError{fmt.Errorf("%T is not a variant of its union", v)})
+	}
+	e.Value(nil)
 }
 
 func must(data []byte, err error) []byte {
@@ -90,18 +94,22 @@ func must(data []byte, err error) []byte {
 	return data
 }
 
-// EncodeMap writes m with its keys as encoding/json has them, and each value by encode.
-func EncodeMap[M ~map[K]V, K comparable, V any](e *Encoder, m M, encode func(*V)) {
-	e.Open('{')
-	outer := e.buf[:len(e.buf)-1]
-	values := make(map[K]json.RawMessage, len(m))
-	for key, value := range m {
-		e.buf = nil
-		encode(&value)
-		values[key] = e.buf
+// EncodeMap writes m with its keys as encoding/json has them. It yields each
+// value for the loop's body to write.
+func EncodeMap[M ~map[K]V, K comparable, V any](e *Encoder, m M) iter.Seq[*V] {
+	return func(yield func(*V) bool) {
+		e.Open('{')
+		outer := e.buf[:len(e.buf)-1]
+		values := make(map[K]json.RawMessage, len(m))
+		for key, value := range m {
+			if e.buf = nil; !yield(&value) {
+				break
+			}
+			values[key] = e.buf
+		}
+		e.buf = append(outer, must(marshal(values))...)
+		e.depth--
 	}
-	e.buf = append(outer, must(marshal(values))...)
-	e.depth--
 }
 
 // Empty reports whether omitempty leaves out the field that p points to.

@@ -35,7 +35,7 @@ const int64Source = `{"type":"integer","minimum":-9223372036854775808,"maximum":
 var (
 	Bool    = Type[bool]{&validate.Schema{Source: `{"type":"boolean"}`}, func(s *validate.Scanner, v *bool) { *v = s.Bool() }}
 	String  = Type[string]{&validate.Schema{Source: `{"type":"string"}`}, func(s *validate.Scanner, v *string) { *v = s.Text() }}
-	Int     = Type[int]{&validate.Schema{Source: int64Source}, func(s *validate.Scanner, v *int) { *v = s.Word(s.Int64()) }}
+	Int     = Type[int]{&validate.Schema{Source: int64Source}, func(s *validate.Scanner, v *int) { *v = s.Fit(s.Int64()) }}
 	Int64   = Type[int64]{&validate.Schema{Source: int64Source}, func(s *validate.Scanner, v *int64) { *v = s.Int64() }}
 	Float64 = Type[float64]{&validate.Schema{Source: `{"type":"number"}`}, func(s *validate.Scanner, v *float64) { *v = s.Float64() }}
 	Any     = Type[any]{&validate.Schema{Source: `{}`}, func(s *validate.Scanner, v *any) { *v = s.Any() }}
