@@ -115,7 +115,9 @@ func (g *generator) bindShape(s *ir.Schema, l label) *ir.Schema {
 		b.PropertyNames = keySchema(s.PropertyNames)
 		b.Go.Type = "map[string]" + goType(b.AdditionalProperties)
 	default:
-		b.Go.Type = scalarTypes[b.Go.Kind]
+		if b.Go.Type = scalarTypes[b.Go.Kind]; s.Ref != nil {
+			return &ir.Schema{Go: b.Go, AllOf: []*ir.Schema{s}}
+		}
 	}
 	return b
 }

@@ -101,7 +101,8 @@ func (g *generator) decodeIndirect(b *jen.Group, dst place, s *ir.Schema) {
 		case n > 1 || s.Go.Wrapper != "" || s.Go.Type == "":
 			b.Add(g.support("New", dst.addr()))
 		case oneExpression(s):
-			b.Add(dst.value()).Op("=").New(g.converted(g.scalar(b, s), s))
+			value := g.converted(g.scalar(b, s), s)
+			b.Add(dst.value()).Op("=").New(value)
 			return
 		default:
 			b.Add(dst.value()).Op("=").New(g.expr(s.Go.Type))

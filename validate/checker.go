@@ -33,7 +33,7 @@ func newChecker(tree *ir.Schema) *checker {
 	c.guided = (&ir.Rewriter{Change: func(s *ir.Schema) {
 		c.nodes = append(c.nodes, s.Clone())
 		s.Extra = ir.Object{{Key: nodeKey, Value: json.Number(strconv.Itoa(len(c.nodes) - 1))}}
-		s.Title, s.Description, s.Default = "", "", nil
+		s.Title, s.Description, s.Default, s.Format = "", "", nil, formatName(s.Format)
 		c.branches = c.branches || s.AnyOf != nil || s.OneOf != nil || s.AllOf != nil
 		dispatch(s, &s.OneOf)
 		dispatch(s, &s.AnyOf)
@@ -64,11 +64,33 @@ func dispatch(s *ir.Schema, union *[]*ir.Schema) {
 	*union = nil
 }
 
+var errFormat = errors.New("wrong format")
+
+// formatName returns the name under which the general validator knows our
+// check of a format, or "" for one that only annotates.
+func formatName(format string) string {
+	switch {
+	case !Asserts(format):
+		return ""
+	case format == "regex": // it keeps that name for its pattern engine
+		return "regular expression"
+	}
+	return format
+}
+
 const documentURL = "agentica:///schema.json"
 
 func compile(document ir.Object) (*jsonschema.Schema, error) {
 	c := jsonschema.NewCompiler()
 	c.AssertFormat()
+	for name, valid := range formats() {
+		c.RegisterFormat(&jsonschema.Format{Name: formatName(name), Validate: func(v any) error {
+			if text, ok := v.(string); ok && !valid(text) {
+				return errFormat
+			}
+			return nil
+		}})
+	}
 	c.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads files
 	c.UseRegexpEngine(func(source string) (jsonschema.Regexp, error) {
 		return enginePattern{&Pattern{Source: source}}, nil

@@ -74,25 +74,9 @@ func SetBytes[S ~[]B, B ~byte](s *Scanner, p *S, text string) {
 
 // Time returns the instant that text spells in the date-time format.
 func (s *Scanner) Time(text string) time.Time {
-	// Go is laxer than RFC 3339 about the hour, the fraction and the offset.
-	if t, err := time.Parse(time.RFC3339, text); err == nil && text[13] == ':' && text[19] != ',' {
-		if zone := text[len(text)-5:]; zone[4] == 'Z' || zone[:2] < "24" && zone[3:] < "60" {
-			return t
-		}
-	}
-	if s.Format(text, "date-time"); s.refused {
-		return time.Time{}
-	}
-	// It is stricter about lower case and leap seconds.
-	text, leap := strings.ToUpper(text), time.Duration(0)
-	if text[17:19] == "60" {
-		text, leap = text[:17]+"59"+text[19:], time.Second
-	}
-	t, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		s.unreadable(Fault{Expected: "a string in date-time format"})
-	}
-	return t.Add(leap)
+	t, ok := parseDateTime(text)
+	s.Check(ok)
+	return t
 }
 
 // Duration returns the duration that text spells.

@@ -193,8 +193,9 @@ func (s *Scanner) Match(text string, p *Pattern) string {
 	return text
 }
 
-// Format returns text, and refuses unless it has the format, such as "email".
+// Format returns text, and refuses unless it has the format, one that
+// validation [Asserts].
 func (s *Scanner) Format(text, format string) string {
-	s.Check(hasFormat(text, format))
+	s.Check(formats()[format](text))
 	return text
 }
