@@ -51,6 +51,7 @@ func Inline(s *ir.Schema) *ir.Schema {
 		if s.Go != nil && c.Go != nil {
 			c.Go = new(*c.Go)
 			c.Go.Pointers, c.Go.Wrapper, c.Go.Type = s.Go.Pointers, s.Go.Wrapper, s.Go.Type
+			c.Go.Quoted = s.Go.Quoted && c.Go.Kind <= ir.GoNumber
 		}
 		s = c
 	}
@@ -91,8 +92,8 @@ func Declare(s, declared *ir.Schema) (*ir.Schema, error) {
 	}
 	held := s.Target().Go
 	c.Go = &ir.Go{Pointers: s.Go.Pointers, Wrapper: s.Go.Wrapper, Type: s.Go.Type, Kind: ir.GoJSON, Validate: held.Validate}
-	if held.Kind == ir.GoText && c.Types == ir.String {
-		c.Go.Kind = ir.GoText
+	if (held.Kind == ir.GoText || held.Kind == ir.GoString) && c.Types == ir.String && s.Target().Flaw == nil {
+		c.Go.Kind = held.Kind
 	}
 	return c, nil
 }
