@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -100,6 +101,28 @@ func HostNames(s *Schema) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// IsManifest tells a text that [ReadManifest] takes from an OpenAPI document,
+// by how it starts.
+func IsManifest(data []byte) bool {
+	dec := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	if opening, _ := dec.Token(); opening != json.Delim('{') {
+		return opening == json.Delim('[')
+	}
+	for dec.More() {
+		key, _ := dec.Token()
+		switch key {
+		case "version", "package", "tools", "inputTypes", "outputTypes":
+			return true
+		case "openapi", "swagger", "info", "paths", "components", "definitions":
+			return false
+		}
+		if dec.Decode(new(json.RawMessage)) != nil {
+			break
+		}
+	}
+	return false
 }
 
 // ReadManifest reads a manifest, or a JSON array of tools as MCP lists them:

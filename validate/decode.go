@@ -35,7 +35,7 @@ var ErrDisagree = errors.New("validate: the decoder refused a value that its sch
 // and the text as JSON, or as "" if there was none to be had.
 func Decode[T any](text string, schema *Schema, decoder func(*Scanner, *T), o Options) (*T, string, error) {
 	if limit := cmp.Or(o.MaxBytes, DefaultMaxBytes); len(text) > limit {
-		return nil, "", feedbackOf(Fault{Expected: fmt.Sprintf("at most %d bytes", limit), Got: fmt.Sprintf("%d bytes", len(text))})
+		return nil, "", feedbackOf(Fault{Expected: fmt.Sprintf("at most %d bytes", limit), Got: "more"})
 	}
 	v, s := scan(text, decoder, o)
 	if s.accepted() {

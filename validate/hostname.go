@@ -53,6 +53,8 @@ func outOfContext(label string) bool {
 			ok = has(func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana, unicode.Han) })
 		case '\u0660' <= r && r <= '\u0669':
 			ok = !has(func(r rune) bool { return '\u06f0' <= r && r <= '\u06f9' })
+		default:
+			ok = unicode.In(r, unicode.L, unicode.M, unicode.Nd) || strings.ContainsRune("-\u200c\u200d\u06fd\u06fe\u0f0b\u3007", r)
 		}
 		if !ok {
 			return true
