@@ -1,0 +1,24 @@
+// Agentica-gen compiles Go source and OpenAPI documents into tools for a
+// model, and checks them in CI.
+//
+// Usage:
+//
+//	agentica-gen [PACKAGES]
+//	agentica-gen COMMAND [flags] [arguments]
+//
+// Results go to stdout, diagnostics and progress to stderr. The exit status is
+// 0 for success, 1 for a finding such as drift, and 2 for trouble.
+package main
+
+import "github.com/agentica-go/agentica/internal/cli"
+
+func main() { program().Main() }
+
+func program() cli.Program {
+	return cli.Program{Name: "agentica-gen", Commands: []cli.Command{
+		{Arguments: "[PACKAGES]", Summary: "Generates; the default is the current package.", Define: generateCommand},
+		{Name: "check", Arguments: "[PACKAGES]", Summary: "Writes nothing; reports generated files that are out of date.", Define: checkCommand},
+		{Name: "schema", Arguments: "SOURCE", Summary: "Prints the tools as a JSON array.", Define: schemaCommand},
+		{Name: "validate", Arguments: "SOURCE TOOL", Summary: "Reads arguments on stdin; prints them mended, or the feedback a model would get.", Define: validateCommand},
+	}}
+}
