@@ -66,3 +66,5 @@ require (
 	google.golang.org/grpc v1.82.1 // indirect
 	google.golang.org/protobuf v1.36.11 // indirect
 )
+
+tool github.com/agentica-go/agentica/cmd/agentica-gen
