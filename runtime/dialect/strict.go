@@ -1,0 +1,68 @@
+package dialect
+
+import "github.com/agentica-go/agentica/ir"
+
+// OpenAI's limits for one strict schema.
+const (
+	strictProperties = 5000
+	strictDepth      = 10
+	strictCharacters = 120_000
+	strictEnumValues = 1000
+	longEnum         = 250
+	longEnumLength   = 15_000
+)
+
+// explicitNull is how a strict model sets a property to null where null means absent.
+const explicitNull = "__null__"
+
+func withExplicitNull(o ir.Object) ir.Object {
+	o, description := undescribed(o)
+	variant := ir.Object{
+		{Key: "type", Value: "string"},
+		{Key: "description", Value: "Sets it to null. A plain null leaves it out."},
+		{Key: "enum", Value: []any{explicitNull}},
+	}
+	return described(anyOf(append(appendVariant(nil, o), variant)...), description)
+}
+
+func (w *writer) countEnum(values []any) {
+	length := 0
+	for _, v := range values {
+		text, _ := v.(string)
+		length += len(text)
+	}
+	w.literals += len(values)
+	w.characters += length
+	if len(values) >= longEnum && length > longEnumLength {
+		w.note(NotStrict, "", "an enum of %d values has %d characters, and strict mode allows %d", len(values), length, longEnumLength)
+	}
+}
+
+func (w *writer) checkStrict(root *node) {
+	depths := map[*node]int{}
+	var depth func(*node) int
+	depth = func(n *node) int {
+		if d, ok := depths[n]; ok {
+			return d
+		}
+		depths[n] = 0 // recursion does not count
+		d := 0
+		for _, c := range n.children() {
+			d = max(d, depth(c))
+		}
+		if n.typ == ir.ObjectType || n.typ == ir.Array {
+			d++
+		}
+		depths[n] = d
+		return d
+	}
+	check := func(have, limit int, what string) {
+		if have > limit {
+			w.note(NotStrict, "", "has %d %s, and strict mode allows %d", have, what, limit)
+		}
+	}
+	check(depth(root), strictDepth, "levels of nesting")
+	check(w.props, strictProperties, "properties")
+	check(w.literals, strictEnumValues, "enum values")
+	check(w.characters, strictCharacters, "characters of names and enum values")
+}
