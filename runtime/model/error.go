@@ -60,3 +60,17 @@ func (e *Error) Is(target error) bool { return target == e.Kind }
 
 // Unwrap returns the SDK's own error.
 func (e *Error) Unwrap() error { return e.Err }
+
+// Retry bounds a provider's retries. Which failures are retried, and how long a
+// vendor wants us to wait, follow from that vendor's rules. The SDK's own
+// retries are switched off. The zero value is the default.
+type Retry struct {
+	// Attempts is the most requests sent for one reply. The default is 4, and 1 never retries.
+	Attempts int
+	// Wait is the first pause when the vendor names none. It doubles each time,
+	// less up to a quarter at random. The default is half a second.
+	Wait time.Duration
+	// MaxWait is the longest pause. If the vendor asks for more, its error is
+	// returned at once. The default is a minute.
+	MaxWait time.Duration
+}
