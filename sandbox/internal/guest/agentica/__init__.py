@@ -1,0 +1,1 @@
+"""The guest side of the sandbox. Scripts and preludes use `agentica.host`."""

@@ -1,0 +1,59 @@
+"""Ends a run so that the script cannot catch it, and keeps its variables.
+
+Stop unwinds the stack like any exception. From then on every line of the script
+raises it again, so no `except` or `finally` block gets to run. Library code
+runs as usual and releases what it holds.
+"""
+
+import opcode
+import os
+import sys
+from types import CodeType, FrameType
+from typing import NoReturn
+
+
+class Stop(KeyboardInterrupt):
+    """The host has ended the run. Its base class gets it through asyncio."""
+
+
+_TOOL = 4
+_LIBRARY = (os.path.dirname(opcode.__file__), os.path.dirname(__file__), "<frozen ", "<prelude>")
+
+running = False
+stopping = False
+
+
+def halt() -> NoReturn:
+    global stopping
+    if not stopping:
+        stopping = True
+        sys.monitoring.set_events(_TOOL, sys.monitoring.events.LINE)
+    raise Stop
+
+
+def reset() -> None:
+    global stopping
+    if stopping:
+        stopping = False
+        sys.monitoring.set_events(_TOOL, 0)
+
+
+def on_interrupt(_signal: int, frame: FrameType | None) -> None:
+    # The host interrupts until the run is over, so a bad moment can be let pass.
+    mid_frame = frame is not None and frame.f_globals.get("__name__") in ("agentica.channel", "agentica.host")
+    if running and not stopping and not mid_frame:
+        halt()
+
+
+def _on_line(code: CodeType, _line: int) -> object:
+    if code.co_filename.startswith(_LIBRARY):
+        return sys.monitoring.DISABLE
+    # Leaving a `with` block closes files and frees locks, so it goes ahead.
+    offset = sys._getframe(1).f_lasti
+    if opcode.opmap["WITH_EXCEPT_START"] in code.co_code[offset : offset + 4 : 2]:
+        return None
+    raise Stop
+
+
+sys.monitoring.use_tool_id(_TOOL, "agentica")
+sys.monitoring.register_callback(_TOOL, sys.monitoring.events.LINE, _on_line)

@@ -1,0 +1,5 @@
+package vm
+
+const ModuleSHA256 = moduleSHA256
+
+var Plan = plan

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package vm
+
+import "errors"
+
+func share(*Image) (memorySource, error) { return nil, errors.ErrUnsupported }
