@@ -1,0 +1,19 @@
+// Agentica runs agents and their parts without Go code.
+//
+// Usage:
+//
+//	agentica COMMAND [flags] [arguments]
+//
+// Results go to stdout, diagnostics and progress to stderr. The exit status is
+// 0 for success, 1 for a finding such as a failed script, and 2 for trouble.
+package main
+
+import "github.com/agentica-go/agentica/internal/cli"
+
+func main() { program().Main() }
+
+func program() cli.Program {
+	return cli.Program{Name: "agentica", Commands: []cli.Command{
+		{Name: "python", Arguments: "[flags] [FILE]", Summary: "Runs a Python script in the sandbox; without FILE, from stdin.", Define: pythonCommand},
+	}}
+}
