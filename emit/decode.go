@@ -79,7 +79,9 @@ func stores(s *ir.Schema) bool {
 	return s.AdditionalProperties != nil && !s.Closed()
 }
 
-func hooked(s *ir.Schema) bool { return s.Ref == nil && s.Go.Validate || s.Go.Checks != nil }
+func hooked(s *ir.Schema) bool {
+	return s.Ref == nil && (s.Go.Validate || s.Go.ValidateVia != nil) || s.Go.Checks != nil
+}
 
 // decode writes the statements that read a value of s into dst, which is zero.
 func (g *generator) decode(b *jen.Group, dst place, s *ir.Schema) {
@@ -148,6 +150,13 @@ func (g *generator) decodeHeld(b *jen.Group, dst place, s *ir.Schema) {
 	}
 	if s.Ref == nil && s.Go.Validate {
 		b.Add(g.scan("Hook", dst.field("Validate").value()))
+	}
+	for _, via := range s.Go.ValidateVia {
+		if method, present := g.presence(dst, &ir.Field{Via: via, Name: "Validate"}); present == nil {
+			b.Add(g.scan("Hook", method.value()))
+		} else {
+			b.If(present).Block(g.scan("Hook", method.value()))
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func (g *generator) decodeOther(b *jen.Group, dst, others place, s *ir.Schema) {
 // reach returns the place of a field, allocating the embedded structs on the way.
 func (g *generator) reach(b *jen.Group, dst place, f *ir.Field) place {
 	for _, via := range f.Via {
-		if dst = dst.field(via.Name); via.Pointer {
+		if dst = dst.embedded(via); via.Pointer {
 			b.Add(g.support("New", dst.addr()))
 		}
 	}

@@ -203,7 +203,7 @@ func (g *generator) presence(src place, f *ir.Field) (place, *jen.Statement) {
 		}
 	}
 	for _, via := range f.Via {
-		if src = src.field(via.Name); via.Pointer {
+		if src = src.embedded(via); via.Pointer {
 			and(src.value().Op("!=").Nil())
 		}
 	}

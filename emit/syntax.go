@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/agentica-go/agentica/ir"
 )
 
 // A place is where a value is stored: expr itself, or what expr points to.
@@ -42,6 +44,13 @@ func (p place) operand() string {
 }
 
 func (p place) field(name string) place { return place{expr: p.operand() + "." + name} }
+
+func (p place) embedded(e ir.Embedded) place {
+	if e.Foreign {
+		return p
+	}
+	return p.field(e.Name)
+}
 
 func (p place) index(i string) place {
 	if p.pointer {

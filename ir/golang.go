@@ -45,6 +45,8 @@ type Go struct {
 
 	// Validate says that the value, through its address, has a method Validate() error.
 	Validate bool
+	// ValidateVia leads to the embedded structs that have such a method, where the value has none of its own.
+	ValidateVia [][]Embedded
 	// Checks are further hooks, run once the value is decoded.
 	Checks []Check
 }
@@ -102,6 +104,8 @@ type Embedded struct {
 	Pointer bool
 	// ID is the struct's [Def.ID], so that its overrides follow it here.
 	ID string
+	// Foreign says that another package keeps the name to itself, so that a selector must pass over it.
+	Foreign bool
 }
 
 const (

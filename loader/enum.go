@@ -21,12 +21,12 @@ func (b *builder) enumerate(s *ir.Schema, t types.Type) {
 		return
 	}
 	d := b.decl(named.Obj())
-	constants := b.constants(named)
+	constants := b.values(named)
 	forced := d.has("enum")
 	switch {
 	case d.args("enum") == "off":
 		return
-	case forced && constants == nil:
+	case forced && len(constants) == 0:
 		b.flaw(s, bothSides, "declare its values as exported constants, or remove the directive", "%s is marked as an enum but has no constants", b.spell(t))
 		return
 	case forced:
@@ -56,16 +56,33 @@ func (b *builder) enumerate(s *ir.Schema, t types.Type) {
 	s.Description, s.Minimum, s.Maximum = strings.Join(lines, "\n"), "", ""
 }
 
-// constants returns those of t that stand for values. Unexported ones tend to be
+// values returns the constants of t that stand for values. Unexported ones tend to be
 // sentinels, so they count only if there are no others, and never from outside.
-func (b *builder) constants(t *types.Named) []*types.Const {
-	all := members(b.sources, t.Obj().Pkg(), func(c *types.Const) bool {
-		return types.Identical(c.Type(), t) && b.visible(c) && c.Val().Kind() != constant.Unknown && !b.decl(c).has("ignore")
+func (b *builder) values(t *types.Named) []*types.Const {
+	all := slices.DeleteFunc(b.constantsOf(t.Obj()), func(c *types.Const) bool {
+		return !b.visible(c) || c.Val().Kind() == constant.Unknown || b.decl(c).has("ignore")
 	})
 	if slices.ContainsFunc(all, (*types.Const).Exported) {
 		return slices.DeleteFunc(all, func(c *types.Const) bool { return !c.Exported() })
 	}
 	return all
+}
+
+// constantsOf returns the constants that a type's package declares of it, in source order.
+func (s *sources) constantsOf(t *types.TypeName) []*types.Const {
+	byType := s.constants[t.Pkg()]
+	if byType == nil {
+		byType = map[types.Object][]*types.Const{}
+		for _, name := range t.Pkg().Scope().Names() {
+			if c, ok := t.Pkg().Scope().Lookup(name).(*types.Const); ok {
+				if named, ok := types.Unalias(c.Type()).(*types.Named); ok {
+					byType[named.Obj()] = append(byType[named.Obj()], c)
+				}
+			}
+		}
+		s.constants[t.Pkg()] = byType
+	}
+	return inSourceOrder(s, slices.Clone(byType[t]))
 }
 
 // listsValues tells a list of all values from constants that only name some: defaults, limits, flags and units.

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/agentica-go/agentica/internal/names"
+	"github.com/agentica-go/agentica/internal/override"
 	"github.com/agentica-go/agentica/ir"
 )
 
@@ -22,9 +23,12 @@ type field struct {
 	tagged                               bool
 	skipped, omitEmpty, omitZero, quoted bool
 	param                                bool
+	// hiddenVia says that an embedded struct on the way is ignored.
+	hiddenVia bool
 	// index and via are the way to it through embedded structs.
 	index []int
 	via   []*types.Var
+	root  *types.Struct
 }
 
 func newField(v *types.Var, tag string, via []*types.Var) *field {
@@ -65,7 +69,8 @@ func (b *builder) structFields(st *types.Struct) []*field {
 		index []int
 		via   []*types.Var
 		// twice says that another way as short leads here, so that its fields clash with themselves.
-		twice bool
+		twice  bool
+		hidden bool
 	}
 	var found, hosts []*field
 	var visited []types.Type
@@ -75,26 +80,31 @@ func (b *builder) structFields(st *types.Struct) []*field {
 		for _, l := range current {
 			for i := range l.st.NumFields() {
 				f := newField(l.st.Field(i), l.st.Tag(i), l.via)
-				f.index = append(slices.Clip(l.index), i)
+				f.root, f.index, f.hiddenVia = st, append(slices.Clip(l.index), i), l.hidden
 				elem, _ := deref(f.v.Type())
 				inner, isStruct := elem.Underlying().(*types.Struct)
 				embeds := f.v.Embedded() && (isStruct || isInvalid(elem))
 				switch {
 				case f.skipped || !f.v.Exported() && !embeds:
-					if f.tag.Get("agentica") != "" {
+					if option := f.tag.Get("agentica"); f.host() != "" {
 						hosts = append(hosts, f)
+					} else if option != "" && option != "ignore" {
+						b.errorf(b.decl(f.v).pos, "correct the tag", "%s: %v", f.goName, checkTags(f))
 					}
 				case !f.v.Embedded() || !isStruct || f.tagged || f.host() != "":
 					if found = append(found, f); l.twice {
 						found = append(found, f)
 					}
 				default:
+					if err := checkTags(f); err != nil && !b.ignored(f) {
+						b.errorf(b.decl(f.v).pos, "correct the tag", "%s: %v", f.goName, err)
+					}
 					if at := slices.IndexFunc(visited, func(t types.Type) bool { return types.Identical(t, elem) }); at >= queued {
 						next[at-queued].twice = true
 					} else if at < 0 && !types.Identical(inner, st) {
 						b.guard(elem)
 						visited = append(visited, elem)
-						next = append(next, &level{st: inner, index: f.index, via: append(slices.Clip(l.via), f.v)})
+						next = append(next, &level{st: inner, index: f.index, via: append(slices.Clip(l.via), f.v), hidden: b.ignored(f)})
 					}
 				}
 			}
@@ -178,23 +188,26 @@ func (b *builder) ignored(f *field) bool {
 		return false
 	}
 	return f.param && f.skipped || f.tag.Get("agentica") == "ignore" || f.tag.Get("jsonschema") == "-" || b.decl(f.v).has("ignore") ||
-		slices.ContainsFunc(f.via, func(v *types.Var) bool { return b.decl(v).has("ignore") })
+		f.hiddenVia
 }
 
 func (b *builder) property(f *field) *ir.Property {
 	d := b.decl(f.v)
 	p := &ir.Property{Name: f.name, Host: f.host(), Pos: d.pos, Field: &ir.Field{Name: f.goName, OmitEmpty: f.omitEmpty, OmitZero: f.omitZero}}
-	for _, v := range f.via {
-		elem, pointers := deref(v.Type())
-		p.Field.Via = append(p.Field.Via, ir.Embedded{Name: v.Name(), Pointer: pointers > 0, ID: typeID(elem)})
-	}
+	var reachable bool
+	p.Field.Via, reachable = b.embedded(f.root, f.via, f.v)
+	reachable = reachable && (f.param || b.visible(f.v))
 	if p.Host != "" {
 		elem, pointers := deref(f.v.Type())
 		p.Schema = opaque()
 		p.Schema.Go.Pointers, p.Schema.Go.Type = pointers, b.expr(elem)
-		if !b.visible(f.v) && !f.param {
+		if !reachable {
 			b.errorf(d.pos, "export it", "the host-only field %s cannot be set from package %s", f.goName, b.pkg.Name())
 		}
+		return p
+	}
+	if !reachable {
+		p.Schema = b.flaw(opaque(), bothSides, "hide it in "+override.FileName, "it lies in an unexported embedded struct that package %s cannot reach", b.pkg.Name())
 		return p
 	}
 	s := b.schema(f.v.Type())

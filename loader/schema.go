@@ -23,6 +23,7 @@ func (b *builder) schema(t types.Type) *ir.Schema {
 			s = &ir.Schema{Ref: b.def(named, t), Go: &ir.Go{}}
 		} else {
 			s = b.encoded(t)
+			b.validateMethods(s, t)
 		}
 	}
 	s.Go.Pointers, s.Go.Type = pointers, b.expr(t)
@@ -56,7 +57,7 @@ func (b *builder) define(def *ir.Def, t *types.Named) {
 		s.Description, s.Deprecated = ir.JoinText(d.doc, s.Description), deprecated(d.doc)
 	}
 	s.Go.Type = b.expr(t)
-	b.validateMethod(s, t)
+	b.validateMethods(s, t)
 	def.Schema = b.declare(s, d)
 }
 
@@ -244,9 +245,4 @@ func (b *builder) mapKey(t types.Type) *ir.Schema {
 	}
 	s.Go.Type = b.expr(t)
 	return s
-}
-
-// validateMethod has the decoder call t's Validate.
-func (b *builder) validateMethod(s *ir.Schema, t types.Type) {
-	s.Go.Validate = !types.IsInterface(t) && hasMethod(t, "Validate", plumbing["Validate"])
 }

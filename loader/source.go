@@ -19,9 +19,10 @@ import (
 // sources finds what types do not carry: comments, directives and columns.
 // Dependencies come from export data, so their files are parsed only on demand.
 type sources struct {
-	fset     *token.FileSet
-	packages map[string]*packages.Package
-	files    map[[2]string]*file // by import path and base name
+	fset      *token.FileSet
+	packages  map[string]*packages.Package
+	files     map[[2]string]*file                                // by import path and base name
+	constants map[*types.Package]map[types.Object][]*types.Const // by their type
 }
 
 // A file indexes the declarations of one source file.
@@ -50,7 +51,10 @@ type decl struct {
 }
 
 func newSources(roots []*packages.Package) *sources {
-	s := &sources{fset: roots[0].Fset, packages: map[string]*packages.Package{}, files: map[[2]string]*file{}}
+	s := &sources{
+		fset: roots[0].Fset, packages: map[string]*packages.Package{}, files: map[[2]string]*file{},
+		constants: map[*types.Package]map[types.Object][]*types.Const{},
+	}
 	for pkg := range packages.Postorder(roots) {
 		s.packages[pkg.PkgPath] = pkg
 	}

@@ -198,11 +198,17 @@ func (b *builder) results(t *ir.Tool, results []*types.Var) {
 	switch len(fields) {
 	case 0:
 	case 1:
-		t.Result, t.Func.Results = b.schema(results[0].Type()), []ir.Param{{Field: fields[0].goName, Type: b.expr(results[0].Type())}}
+		t.Func.Results = []ir.Param{{Field: fields[0].goName, Type: b.expr(results[0].Type())}}
+		if typeID(results[0].Type()) != withMedia {
+			t.Result = b.schema(results[0].Type())
+		}
 	default:
 		t.Result, t.Func.Results = b.tuple(t, fields)
 	}
 }
+
+// withMedia is the result that the dispatcher takes apart, and whose value has no static type.
+const withMedia = "github.com/agentica-go/agentica/runtime/tool.Output"
 
 var errorType = types.Universe.Lookup("error").Type().Underlying().(*types.Interface)
 

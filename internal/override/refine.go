@@ -91,7 +91,8 @@ func Declare(s, declared *ir.Schema) (*ir.Schema, error) {
 		c.AllOf, c.Ref = append(c.AllOf, &ir.Schema{Ref: c.Ref}), nil
 	}
 	held := s.Target().Go
-	c.Go = &ir.Go{Pointers: s.Go.Pointers, Wrapper: s.Go.Wrapper, Type: s.Go.Type, Kind: ir.GoJSON, Validate: held.Validate}
+	c.Go = &ir.Go{Pointers: s.Go.Pointers, Wrapper: s.Go.Wrapper, Type: s.Go.Type, Kind: ir.GoJSON}
+	c.Go.Validate, c.Go.ValidateVia = held.Validate, held.ValidateVia
 	if (held.Kind == ir.GoText || held.Kind == ir.GoString) && c.Types == ir.String && s.Target().Flaw == nil {
 		c.Go.Kind = held.Kind
 	}
