@@ -111,8 +111,8 @@ func (c *checker) check(text string) (*jsonschema.ValidationError, error) {
 		return nil, fmt.Errorf("unusable schema: %w", c.err)
 	}
 	s := Scanner{text: text, room: math.MaxInt32}
-	var v any
-	s.run(func() { v = s.Any() })
+	s.begin()
+	v := s.Any()
 	if c.branches && !affordable(c.guided, v, new(workLimit(len(text)))) {
 		return nil, errAmbiguous
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/agentica-go/agentica/ir"
 )
@@ -24,7 +25,7 @@ type Options struct {
 	Host func(name string) (any, error)
 }
 
-func (o Options) maxDepth() int { return cmp.Or(o.MaxDepth, DefaultMaxDepth) }
+func (o *Options) maxDepth() int { return cmp.Or(o.MaxDepth, DefaultMaxDepth) }
 
 // ErrDisagree reports a refusal that the schema does not explain. It is a fault
 // in Agentica, or generated code was edited.
@@ -33,59 +34,70 @@ var ErrDisagree = errors.New("validate: the decoder refused a value that its sch
 // Decode runs a generated decoder on text, mending the text if it must. It
 // returns the value and the text that gave it. Invalid text gives a [*Feedback]
 // and the text as JSON, or as "" if there was none to be had.
-func Decode[T any](text string, schema *Schema, decoder func(*Scanner, *T), o Options) (*T, string, error) {
+func Decode[T any](text string, schema *Schema, decoder func(*Scanner, *T), o Options) (value *T, mended string, err error) {
 	if limit := cmp.Or(o.MaxBytes, DefaultMaxBytes); len(text) > limit {
 		return nil, "", feedbackOf(Fault{Expected: fmt.Sprintf("at most %d bytes", limit), Got: "more"})
 	}
-	v, s := scan(text, decoder, o)
-	if s.accepted() {
+	v, end := scan(text, decoder, &o)
+	if end.accepted() {
 		return v, text, nil
 	}
-	text, tree, err := schema.mend(text, s, o)
+	text, tree, err := schema.mend(text, end, o)
 	if err != nil {
 		return nil, text, err
 	}
-	if s.refused {
-		v, s = scan(text, decoder, o)
+	if end.refused {
+		v, end = scan(text, decoder, &o)
 	}
 	switch {
-	case s.accepted():
+	case end.accepted():
 		return v, text, nil
-	case s.more.err != nil:
-		return nil, text, asFeedback(s.more.err)
-	case s.refused:
+	case end.err != nil:
+		return nil, text, asFeedback(end.err)
+	case end.refused:
 		return nil, text, ErrDisagree
 	}
-	return nil, text, explainHooks(s.more.faults, text, tree)
+	return nil, text, explainHooks(end.faults, text, tree)
 }
 
-func scan[T any](text string, decoder func(*Scanner, *T), o Options) (*T, *Scanner) {
-	both := &struct { // one allocation
-		value   T
-		scanner Scanner
-	}{scanner: Scanner{text: text, room: int32(o.maxDepth())}}
-	s := &both.scanner
+// An ending is how a scan ended.
+type ending struct {
+	refused bool
+	*rarely
+}
+
+func (e ending) accepted() bool {
+	return !e.refused && (e.rarely == nil || e.faults == nil && e.err == nil)
+}
+
+var scanners = sync.Pool{New: func() any { return new(Scanner) }}
+
+func scan[T any](text string, decoder func(*Scanner, *T), o *Options) (*T, ending) {
+	s := scanners.Get().(*Scanner)
+	s.text, s.room = text, int32(o.maxDepth())
 	if o.Host != nil {
 		s.rarely().host = o.Host
 	}
-	s.run(func() { decoder(s, &both.value) })
-	return &both.value, s
-}
-
-func (s *Scanner) accepted() bool {
-	return !s.refused && (s.more == nil || s.more.faults == nil && s.more.err == nil)
+	v := new(T)
+	s.begin()
+	decoder(s, v)
+	s.end()
+	end := ending{s.refused, s.more}
+	*s = Scanner{}
+	scanners.Put(s)
+	return v, end
 }
 
 // mend is the slow path. It returns text that the schema accepts with its
 // tree, or an error. Text that the decoder did not refuse stays as it is.
-func (s *Schema) mend(text string, first *Scanner, o Options) (string, any, error) {
+func (s *Schema) mend(text string, first ending, o Options) (string, any, error) {
 	root, _ := s.Tree()
 	tree, fault := parseLenient(text, root.Target().Types&ir.ObjectType != 0, o)
 	switch {
 	case fault != nil:
 		return "", nil, feedbackOf(*fault)
-	case first.more.err != nil:
-		return ir.JSON(tree), nil, asFeedback(first.more.err)
+	case first.err != nil:
+		return ir.JSON(tree), nil, asFeedback(first.err)
 	case !first.refused:
 		return text, tree, nil
 	case !o.Exact:

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 )
 
 // The generic functions here let a decoder build values of types that its
@@ -29,7 +30,9 @@ func MakeSlice[S ~[]T, T any](p *S) { *p = S{} }
 func Next[S ~[]T, T any](p *S) *T {
 	n := len(*p)
 	if n == cap(*p) {
-		*p = append(make(S, 0, max(4, 2*n)), *p...)
+		const firstBytes = 640 // most lists then need one allocation
+		first := min(8, firstBytes/int(unsafe.Sizeof((*p)[0])+1)+1)
+		*p = append(make(S, 0, max(first, 2*n)), *p...)
 	}
 	*p = (*p)[:n+1]
 	return &(*p)[n]
@@ -128,7 +131,9 @@ func (s *Scanner) within(text string, decode func()) bool {
 	r := s.rarely()
 	outer, pos, room, faults := s.text, s.pos, s.room, len(r.faults)
 	s.text = text
-	s.run(decode)
+	s.begin()
+	decode()
+	s.end()
 	ok := !s.refused
 	s.text, s.pos, s.room, s.refused = outer, pos, room, false
 	for i := range r.faults[faults:] {

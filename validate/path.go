@@ -104,7 +104,7 @@ func splitPath(path string) []string {
 // holds the offset in well-formed text.
 func keysAt(text string, offset int) []string {
 	s := Scanner{text: text, room: math.MaxInt32}
-	_, s.pos = skipSpace(text, 0)
+	s.begin()
 	var keys []string
 	// enter skips the next value, unless it reaches the offset.
 	enter := func(key string) bool {

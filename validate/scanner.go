@@ -179,6 +179,32 @@ func (s *Scanner) Colon() {
 // Member reads the next key of an object and moves to its value, or closes
 // the object and returns false.
 func (s *Scanner) Member() bool {
+	// Most keys are plain, with at most a space before them and one after the colon.
+	text, i := s.text, s.pos
+	if i > 0 && i < len(text)-3 {
+		if text[i-1] != '{' {
+			if text[i] != ',' {
+				return s.member()
+			}
+			if i++; text[i] == ' ' {
+				i++
+			}
+		}
+		if end := plainEnd(text, i+1); text[i] == '"' && end < len(text)-3 && text[end:end+2] == `":` {
+			value := end + 2
+			if text[value] == ' ' {
+				value++
+			}
+			if text[value] > ' ' {
+				s.key, s.pos = text[i+1:end], value
+				return true
+			}
+		}
+	}
+	return s.member()
+}
+
+func (s *Scanner) member() bool {
 	if !s.next('{', '}') {
 		return false
 	}
@@ -197,10 +223,10 @@ func (s *Scanner) Count(n, least, most int) {
 	}
 }
 
-// run reads one value that is all of the text.
-func (s *Scanner) run(decode func()) {
-	_, s.pos = skipSpace(s.text, 0)
-	decode()
+// begin and end go around the one value that is all of the text.
+func (s *Scanner) begin() { _, s.pos = skipSpace(s.text, 0) }
+
+func (s *Scanner) end() {
 	_, end := skipSpace(s.text, s.pos)
 	s.Check(end == len(s.text))
 }

@@ -10,39 +10,48 @@ import (
 	"unsafe"
 )
 
-// load returns the eight bytes at i as one word.
+// load returns the eight bytes at i as one word. The caller knows that they are there.
 func load(text string, i int) uint64 {
-	b := text[i : i+8]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))[:])
 }
 
-// plainPrefix counts the bytes of a word before the first that is a quote, a
-// backslash, a control character or not ASCII.
-func plainPrefix(w uint64) int {
+// special marks the first byte of a word that is a quote, a backslash, a control
+// character or not ASCII, by its high bit. Marks after the first mean nothing.
+func special(w uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	special := (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ') | w
-	return bits.TrailingZeros64(special&highs) / 8
+	// Flipping one bit puts the quote just above the control characters.
+	return (((w ^ ones*2) - ones*'!') | ((w ^ ones*'\\') - ones) | w) & highs
+}
+
+// plainEnd returns the offset of the first special byte from i on, or one
+// that is less than a word from the end.
+func plainEnd(text string, i int) int {
+	for ; i <= len(text)-8; i += 8 {
+		if marks := special(load(text, i)); marks != 0 {
+			return i + bits.TrailingZeros64(marks)>>3
+		}
+	}
+	return i
 }
 
 // Text reads a string. One without escapes shares memory with the input.
 func (s *Scanner) Text() string {
-	if s.peek() != '"' {
+	text, start := s.text, s.pos+1
+	if uint(s.pos) >= uint(len(text)) || text[s.pos] != '"' {
 		s.Refuse()
 		return ""
 	}
-	text, start := s.text, s.pos+1
-	i := start
-	for {
-		for i+8 <= len(text) {
-			n := plainPrefix(load(text, i))
-			if i += n; n < 8 {
-				break
-			}
-		}
-		if i >= len(text) {
-			break
-		}
+	i := plainEnd(text, start)
+	if uint(i) < uint(len(text)) && text[i] == '"' {
+		s.pos = i + 1
+		return text[start:i]
+	}
+	return s.restOfText(start, i)
+}
+
+// restOfText finishes the string that began at start and is plain up to i.
+func (s *Scanner) restOfText(start, i int) string {
+	for text := s.text; i < len(text); {
 		switch text[i] {
 		case '"':
 			s.pos = i + 1
@@ -54,7 +63,7 @@ func (s *Scanner) Text() string {
 		if n == 0 {
 			break
 		}
-		i += n
+		i = plainEnd(text, i+n)
 	}
 	s.Refuse()
 	return ""
@@ -87,15 +96,8 @@ func (s *Scanner) unescape(start, i int) string {
 			buf = newArena(n, len(text)-i+slack)
 			copy(buf, old)
 		}
-		if i+8 < len(text) {
-			w := load(text, i)
-			binary.LittleEndian.PutUint64(buf[n:], w)
-			plain := plainPrefix(w)
-			if plain == 8 {
-				i, n = i+8, n+8
-				continue
-			}
-			i, n = i+plain, n+plain
+		if i, n = copyEscaped(buf, n, text, i); len(buf) < n+slack {
+			continue
 		}
 		size := 0
 		switch c := text[i]; {
@@ -120,6 +122,33 @@ func (s *Scanner) unescape(start, i int) string {
 	}
 	s.Refuse()
 	return ""
+}
+
+// copyEscaped copies ASCII and two-byte escapes a word at a time, for as long as
+// both sides have room for one. It returns how far it got in each.
+func copyEscaped(buf []byte, n int, text string, i int) (int, int) {
+	for i < len(text)-9 && n < len(buf)-9 {
+		w := load(text, i)
+		binary.LittleEndian.PutUint64(buf[n:n+8], w)
+		marks := special(w)
+		if marks == 0 {
+			i, n = i+8, n+8
+			continue
+		}
+		plain := bits.TrailingZeros64(marks) >> 3
+		i, n = i+plain, n+plain
+		for {
+			c := escapes[text[i+1]]
+			if text[i] != '\\' || c == 0 {
+				return i, n
+			}
+			buf[n] = c
+			if i, n = i+2, n+1; i >= len(text)-9 || n >= len(buf)-9 || text[i] != '\\' {
+				break
+			}
+		}
+	}
+	return i, n
 }
 
 // newArena makes room for a string of which have bytes are known and at most
