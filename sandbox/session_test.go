@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/agentica-go/agentica/sandbox"
+	"github.com/agentica-go/agentica/sandbox/pyodide"
 	"github.com/agentica-go/agentica/sandbox/sandboxtest"
 )
 
@@ -203,6 +204,19 @@ shapes.area(3), greet.hello, seen, importlib.resources.read_text(shapes, "unit.t
 	if _, err := box.Open(t.Context(), sandbox.Options{Prelude: "1/0"}); err == nil || !strings.Contains(err.Error(), "ZeroDivisionError") {
 		t.Errorf("a failing prelude gave %v", err)
 	}
+}
+
+func TestSuppliedInterpreter(t *testing.T) {
+	files := sandboxtest.Interpreter(t)
+	t.Setenv(pyodide.DirVariable, "nowhere") // Fetching would fail.
+	box, err := sandbox.New(t.Context(), sandbox.Config{
+		Interpreter: fstest.MapFS{pyodide.WasmFile: {Data: files.Wasm}, pyodide.StdlibFile: {Data: files.Stdlib}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer box.Close()
+	openIn(t, box, sandbox.Options{}).gives("import tomllib; tomllib.loads('a = 1')", "{'a': 1}")
 }
 
 func TestBadConfig(t *testing.T) {

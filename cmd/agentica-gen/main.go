@@ -21,5 +21,6 @@ func program() cli.Program {
 		{Name: "schema", Arguments: "SOURCE", Summary: "Prints the tools as a JSON array.", Define: schemaCommand},
 		{Name: "validate", Arguments: "SOURCE TOOL", Summary: "Reads arguments on stdin; prints them mended, or the feedback a model would get.", Define: validateCommand},
 		{Name: "search", Arguments: "[-k N] SOURCE", Summary: "Reads a query a line on stdin; prints a JSON array of tool names a line.", Define: searchCommand},
+		{Name: "python", Arguments: "-o DIR", Summary: "Writes a package that embeds the Python interpreter.", Define: pythonCommand},
 	}}
 }
