@@ -23,6 +23,7 @@ const (
 // the package cannot hold the generated code.
 func Package(p *ir.Package) ([]byte, error) {
 	g := newGenerator(p)
+	g.client()
 	g.toolSets()
 	g.standaloneTypes()
 	g.guards()

@@ -1,13 +1,14 @@
 package ir
 
-import "slices"
-
 // An API is what the operations of one OpenAPI document share.
 type API struct {
 	Title   string   `json:"title,omitempty"`
 	Version string   `json:"version,omitempty"`
 	Server  Server   `json:"server"`
 	Schemes []Scheme `json:"securitySchemes,omitempty"`
+	// Assumed says that the document describes no scheme, so that the first
+	// two here are the usual ones, bearer and basic.
+	Assumed bool `json:"schemesAssumed,omitempty"`
 	// Origin is set in a generated package, so that it can be generated again.
 	Origin *Origin `json:"origin,omitempty"`
 }
@@ -97,6 +98,14 @@ type HTTP struct {
 	Security [][]string `json:"security,omitempty"`
 	// Credentials are the parameters that hold a secret, and so are no arguments.
 	Credentials []Credential `json:"credentials,omitempty"`
+	// Hosts are the arguments that the application fills.
+	Hosts []HostArg `json:"hostArguments,omitempty"`
+}
+
+// A HostArg is a host-only value and the keys that lead to its place in the arguments.
+type HostArg struct {
+	Name string   `json:"name"`
+	Path []string `json:"path"`
 }
 
 // A Credential is a parameter that the application fills as a [Scheme] says.
@@ -150,17 +159,4 @@ type HTTPBody struct {
 	MediaType string   `json:"mediaType"`
 	// Fields lists the fields of a form that are not written the default way.
 	Fields []HTTPParam `json:"fields,omitempty"`
-}
-
-// RenameArg records that a top-level argument has a new key. The request keeps
-// the document's name. It does nothing for nil.
-func (h *HTTP) RenameArg(from, to string) {
-	if h == nil {
-		return
-	}
-	if i := slices.IndexFunc(h.Params, func(p HTTPParam) bool { return p.Key() == from }); i >= 0 {
-		h.Params[i].Arg = to
-	} else if h.Body != nil && h.Body.Arg == from {
-		h.Body.Arg = to
-	}
 }

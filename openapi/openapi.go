@@ -62,9 +62,7 @@ type document struct {
 	swagger, modern bool
 
 	api *ir.API
-	// assumed says that the document has no security schemes, and guessed
-	// holds those that stand for parameters.
-	assumed bool
+	// guessed holds the security schemes that stand for parameters.
 	guessed map[string]bool
 
 	schemas schemas

@@ -111,6 +111,7 @@ func (d *document) tools(chosen, all []*operation, set string) []*ir.Tool {
 		d.readBody(op)
 		d.readResponses(op)
 	}
+	d.shareServers(chosen)
 	d.settle()
 
 	inputs, outputs := &ir.Rewriter{Change: asInput}, &ir.Rewriter{Change: asOutput}

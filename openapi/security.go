@@ -80,7 +80,7 @@ func (d *document) defaultSecurity(all []*operation) [][]string {
 			{Name: "bearer", In: ir.InHeader, Key: authorization, Prefix: "Bearer"},
 			{Name: "basic", In: ir.InHeader, Key: authorization, Prefix: "Basic"},
 		}
-		d.assumed = true
+		d.api.Assumed = true
 	}
 	var choices [][]string
 	for _, s := range d.api.Schemes {
@@ -118,7 +118,7 @@ func (d *document) takeCredential(op *operation, p *parameter) bool {
 		}
 	}
 	op.http.Credentials = append(op.http.Credentials, ir.Credential{Scheme: d.api.Schemes[i].Name, Required: p.required})
-	if d.assumed && !d.api.Schemes[i].Secondary && d.guessed[d.api.Schemes[i].Name] {
+	if d.api.Assumed && !d.api.Schemes[i].Secondary && d.guessed[d.api.Schemes[i].Name] {
 		op.http.Security = nil // the document has now said where its credential goes
 	}
 	return true

@@ -29,6 +29,22 @@ func (d *document) ownServer(op *operation) *ir.Server {
 	return cmp.Or(d.server(op.get("servers")), d.server(op.item.get("servers")))
 }
 
+// shareServers lets the API's server speak for those of its operations, so
+// that a client can check its configuration without reading each of them.
+func (d *document) shareServers(ops []*operation) {
+	root := &d.api.Server
+	if root.URL == "/" && !slices.ContainsFunc(ops, func(op *operation) bool { return op.http.Server == nil }) {
+		root.URL = ops[0].http.Server.URL
+	}
+	for _, op := range ops {
+		for _, v := range cmp.Or(op.http.Server, root).Variables {
+			if !slices.ContainsFunc(root.Variables, func(w ir.ServerVariable) bool { return w.Name == v.Name }) {
+				root.Variables = append(root.Variables, v)
+			}
+		}
+	}
+}
+
 // server returns the first of a list, or nil. If the list has it with TLS too, that stands.
 func (d *document) server(list node) *ir.Server {
 	servers := list.items()

@@ -58,12 +58,13 @@ func compile(ctx context.Context, stderr io.Writer, config *loader.Config, patte
 		return nil, report(stderr, err)
 	}
 	outputs, errs := make([]*output, len(matches)), make([]error, len(matches))
+	stderr = &lockedWriter{out: stderr}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, match := range matches {
 		warn(stderr, match.Warnings)
 		group.Go(func() error {
-			outputs[i], errs[i] = compileMatch(ctx, match)
+			outputs[i], errs[i] = compileMatch(ctx, stderr, match)
 			return errs[i]
 		})
 	}
@@ -77,8 +78,13 @@ func compile(ctx context.Context, stderr io.Writer, config *loader.Config, patte
 }
 
 // compileMatch returns nil for a package that has no output and needs none.
-func compileMatch(_ context.Context, match loader.Match) (*output, error) {
+func compileMatch(ctx context.Context, stderr io.Writer, match loader.Match) (*output, error) {
+	fromDocument, err := recompileDocument(ctx, stderr, match.Dir)
 	switch {
+	case fromDocument != nil && match.Package != nil:
+		return nil, fmt.Errorf("%s is generated from a document; move its marked Go code to another package", relative(match.Dir))
+	case fromDocument != nil || err != nil:
+		return fromDocument, err
 	case match.Package != nil:
 		return render(match.Dir, match.Package)
 	case match.Excluded || !generatedIn(match.Dir):

@@ -17,9 +17,11 @@ func main() { program().Main() }
 func program() cli.Program {
 	return cli.Program{Name: "agentica-gen", Commands: []cli.Command{
 		{Arguments: "[PACKAGES]", Summary: "Generates; the default is the current package.", Define: generateCommand},
+		{Name: "openapi", Arguments: "-o DIR [filters] DOC", Summary: "Generates a package from an OpenAPI document.", Define: openapiCommand},
 		{Name: "check", Arguments: "[PACKAGES]", Summary: "Writes nothing; reports generated files that are out of date.", Define: checkCommand},
 		{Name: "schema", Arguments: "SOURCE", Summary: "Prints the tools as a JSON array.", Define: schemaCommand},
 		{Name: "validate", Arguments: "SOURCE TOOL", Summary: "Reads arguments on stdin; prints them mended, or the feedback a model would get.", Define: validateCommand},
+		{Name: "request", Arguments: "[--api-url URL] DOC TOOL", Summary: "Reads arguments on stdin; prints the HTTP request and sends nothing.", Define: requestCommand},
 		{Name: "search", Arguments: "[-k N] SOURCE", Summary: "Reads a query a line on stdin; prints a JSON array of tool names a line.", Define: searchCommand},
 		{Name: "python", Arguments: "-o DIR", Summary: "Writes a package that embeds the Python interpreter.", Define: pythonCommand},
 	}}

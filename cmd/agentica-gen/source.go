@@ -71,11 +71,17 @@ func readGoPackage(ctx context.Context, pattern string) (*ir.Package, ir.Diagnos
 	return nil, nil, fmt.Errorf("%s has no tools", name)
 }
 
-// findTool returns the tool of that name. A type that stands alone counts as one.
+// findTool returns the tool of that name. A type that stands alone counts as
+// one, and an operation also goes by its id, or by its method and path.
 func findTool(p *ir.Package, name string) (*ir.Tool, error) {
 	var names []string
 	for _, t := range p.Tools {
 		if names = append(names, t.Name); t.Name == name {
+			return t, nil
+		}
+	}
+	for _, t := range p.Tools {
+		if h := t.HTTP; h != nil && (name == h.ID && name != "" || name == h.Method+" "+h.Path) {
 			return t, nil
 		}
 	}
