@@ -210,33 +210,3 @@ func (m *mapper) fitsObject(n *node, o ir.Object) bool {
 	}
 	return true
 }
-
-// alternatives returns n and every node that it stands for through aliases and unions.
-func (n *node) alternatives() []*node {
-	all := []*node{n}
-	for i := 0; i < len(all); i++ {
-		next := all[i].variants
-		if all[i].alias != nil {
-			next = []*node{all[i].alias}
-		}
-		for _, v := range next {
-			if !slices.Contains(all, v) {
-				all = append(all, v)
-			}
-		}
-	}
-	return all
-}
-
-// leaves returns the alternatives that have one type, or take any value.
-func (n *node) leaves() []*node {
-	return slices.DeleteFunc(n.alternatives(), func(a *node) bool { return a.alias != nil || a.variants != nil })
-}
-
-func (n *node) takes(typ ir.Types) bool {
-	return slices.ContainsFunc(n.leaves(), func(leaf *node) bool { return leaf.typ.Allows(typ) })
-}
-
-func (n *node) takesNull() bool {
-	return n.takes(ir.Null) || slices.ContainsFunc(n.alternatives(), func(a *node) bool { return a.nullable })
-}

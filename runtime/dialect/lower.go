@@ -15,52 +15,6 @@ const (
 	maxDepth = 500
 )
 
-// A node is a lowered schema: another node under a description of its own, a
-// union, a value of one type, or any value. Nodes are shared and may form cycles.
-type node struct {
-	alias    *node
-	variants []*node
-	typ      ir.Types
-
-	name        string // for $defs
-	never       bool
-	nullable    bool
-	description string
-	values      []any     // the enum, whether it is carried or described
-	keywords    ir.Object // those carried that hold no schema
-
-	properties []*property
-	closed     bool
-	others     *node // the values of other keys, if the schema speaks of them
-	items      *node
-}
-
-type property struct {
-	name, key string // the tool's own name for it, and the target's
-	value     *node
-	required  bool
-	// padded marks an optional property of a strict object, where null means absent.
-	padded bool
-}
-
-// body looks through an alias.
-func (n *node) body() *node { return cmp.Or(n.alias, n) }
-
-func (n *node) anything() bool { return n.alias == nil && n.variants == nil && n.typ == 0 }
-
-// children returns the bodies of the nodes directly inside n.
-func (n *node) children() []*node {
-	all := slices.Clone(n.variants)
-	for _, p := range n.properties {
-		all = append(all, p.value)
-	}
-	all = slices.DeleteFunc(append(all, n.others, n.items), func(c *node) bool { return c == nil })
-	for i, c := range all {
-		all[i] = c.body()
-	}
-	return all
-}
-
 type lowerer struct {
 	*rules
 	keys  *Names // nil if no key is renamed
@@ -94,6 +48,7 @@ func lower(r *rules, full *ir.Schema) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.dropSelfVariants()
 	if r.softLoops {
 		l.softenLoops()
 	}
@@ -348,42 +303,4 @@ func (l *lowerer) object(n *node, f *flat, path string) (described ir.Object) {
 		n.others = nil
 	}
 	return described
-}
-
-// softenLoops makes each cycle pass a property that is optional or an array that may be empty.
-func (l *lowerer) softenLoops() {
-	const visiting, done = 1, 2
-	state := map[*node]int{}
-	// closes reports whether n leads back to a node being visited, by edges that cannot give way.
-	var closes func(n *node) bool
-	closes = func(n *node) bool {
-		if n = n.body(); state[n] != 0 {
-			return state[n] == visiting
-		}
-		state[n] = visiting
-		for _, p := range n.properties {
-			if p.required && closes(p.value) {
-				p.required = false
-				n.description = ir.JoinText(n.description, p.key+" is required.")
-				l.note(Refused, p.name, "a recursive property cannot be required")
-			}
-		}
-		i := slices.IndexFunc(n.keywords, func(m ir.Member) bool { return m.Key == "minItems" })
-		if i >= 0 && closes(n.items) {
-			n.description = ir.JoinText(n.description, l.describe("", n.keywords[i:i+1]))
-			n.keywords = slices.Delete(n.keywords, i, i+1)
-		}
-		loops := false
-		for _, v := range n.variants {
-			loops = closes(v) || loops
-		}
-		state[n] = done
-		if loops {
-			state[n] = 0 // another way in must give way too
-		}
-		return loops
-	}
-	for _, n := range l.all {
-		closes(n)
-	}
 }
