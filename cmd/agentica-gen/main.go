@@ -19,7 +19,7 @@ func program() cli.Program {
 		{Arguments: "[PACKAGES]", Summary: "Generates; the default is the current package.", Define: generateCommand},
 		{Name: "openapi", Arguments: "-o DIR [filters] DOC", Summary: "Generates a package from an OpenAPI document.", Define: openapiCommand},
 		{Name: "check", Arguments: "[PACKAGES]", Summary: "Writes nothing; reports generated files that are out of date.", Define: checkCommand},
-		{Name: "schema", Arguments: "SOURCE", Summary: "Prints the tools as a JSON array.", Define: schemaCommand},
+		{Name: "schema", Arguments: "[--target T] SOURCE", Summary: "Prints the tools as a JSON array; with a target, as that provider gets them.", Define: schemaCommand},
 		{Name: "validate", Arguments: "SOURCE TOOL", Summary: "Reads arguments on stdin; prints them mended, or the feedback a model would get.", Define: validateCommand},
 		{Name: "request", Arguments: "[--api-url URL] DOC TOOL", Summary: "Reads arguments on stdin; prints the HTTP request and sends nothing.", Define: requestCommand},
 		{Name: "search", Arguments: "[-k N] SOURCE", Summary: "Reads a query a line on stdin; prints a JSON array of tool names a line.", Define: searchCommand},
