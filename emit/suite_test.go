@@ -32,8 +32,8 @@ type group struct {
 // A verdict is what a generated decoder made of one value.
 type verdict struct {
 	Valid bool
-	// Problem is set if the refusal was not feedback, or if the decoded value
-	// does not encode to one that is valid again.
+	// Problem is set if the refusal was not feedback, if the schema alone
+	// disagrees, or if the decoded value cannot be encoded.
 	Problem string
 }
 

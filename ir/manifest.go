@@ -155,7 +155,11 @@ func ReadManifest(data []byte) (*Package, Diagnostics, error) {
 	}
 	for _, v := range get[[]any](root, "types") {
 		name := get[string](v, "name")
-		p.Types = append(p.Types, &Type{Name: name, Schema: r.schema(v, name, "inputSchema")})
+		s := r.schema(v, name, "inputSchema")
+		if s == nil {
+			return nil, nil, fmt.Errorf("type %s has no inputSchema", name)
+		}
+		p.Types = append(p.Types, &Type{Name: name, Schema: s})
 	}
 	return p, r.warnings, nil
 }

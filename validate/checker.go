@@ -33,14 +33,25 @@ func newChecker(tree *ir.Schema) *checker {
 	c.guided = (&ir.Rewriter{Change: func(s *ir.Schema) {
 		c.nodes = append(c.nodes, s.Clone())
 		s.Extra = ir.Object{{Key: nodeKey, Value: json.Number(strconv.Itoa(len(c.nodes) - 1))}}
-		s.Title, s.Description, s.Default, s.Format = "", "", nil, formatName(s.Format)
+		s.Description, s.Default, s.Format = "", nil, formatName(s.Format)
 		c.branches = c.branches || s.AnyOf != nil || s.OneOf != nil || s.AllOf != nil
+		isolateNames(s)
 		dispatch(s, &s.OneOf)
 		dispatch(s, &s.AnyOf)
 	}}).Rewrite(tree)
 	c.document = c.guided.Value()
 	c.compiled, c.err = compile(c.document)
 	return c
+}
+
+// isolateNames moves the rules for keys into an allOf of their own. The general
+// validator reuses the memory that holds their failure's place, but not an allOf's.
+func isolateNames(s *ir.Schema) {
+	const isolated = nodeKey
+	if s.PropertyNames != nil && s.Title != isolated {
+		s.AllOf = append(s.AllOf, &ir.Schema{Title: isolated, PropertyNames: s.PropertyNames})
+		s.PropertyNames = nil
+	}
 }
 
 // dispatch respells a discriminated union as conditions. The validator then

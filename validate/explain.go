@@ -49,6 +49,9 @@ func (e *explainer) faults(failure *jsonschema.ValidationError) []ranked {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		var faults []ranked
 		for _, cause := range failure.Causes {
+			if _, ok := cause.ErrorKind.(*kind.PropertyNames); ok && len(cause.InstanceLocation) == len(at) {
+				cause.InstanceLocation = at // see isolateNames
+			}
 			faults = append(faults, e.faults(cause)...)
 		}
 		return faults

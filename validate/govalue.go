@@ -93,8 +93,13 @@ func (s *Scanner) Duration(text string) time.Duration {
 
 // UnmarshalText gives text to v.
 func (s *Scanner) UnmarshalText(v encoding.TextUnmarshaler, text string) {
-	if !s.refused {
-		s.unreadable(v.UnmarshalText([]byte(text)))
+	if s.refused {
+		return
+	}
+	if err := v.UnmarshalText([]byte(text)); err != nil {
+		for _, f := range faultsIn(err) {
+			s.unreadable(f.about(text)) // it may be a key, whose place holds another value
+		}
 	}
 }
 
@@ -117,7 +122,7 @@ func (s *Scanner) Unmarshal(start int, v any) {
 // If decode refuses, the fault says that the string must hold want.
 func (s *Scanner) Quoted(text, want string, decode func()) {
 	if !s.within(text, decode) {
-		s.unreadable(Fault{Expected: "a string that holds " + want})
+		s.unreadable(Fault{Expected: "a string that holds " + want}.about(text))
 	}
 }
 
