@@ -126,6 +126,8 @@ type HTTPParam struct {
 	Explode       bool   `json:"explode,omitempty"`
 	AllowReserved bool   `json:"allowReserved,omitempty"`
 	MediaType     string `json:"mediaType,omitempty"`
+	// Default is sent if the argument is absent.
+	Default string `json:"default,omitempty"`
 	// File marks a field that is given as base64 and sent as bytes, and
 	// Filename is the key beside it that holds its name.
 	File     bool   `json:"file,omitempty"`

@@ -124,7 +124,7 @@ func (d *document) body(op *operation) *ir.Property {
 	for _, o := range op.offers {
 		o.settleType()
 	}
-	o := slices.MinFunc(op.offers, func(a, b *offer) int { return a.rank() - b.rank() })
+	o := slices.MinFunc(op.offers, func(a, b *offer) int { return a.rank(op.offers) - b.rank(op.offers) })
 	s, target := o.schema, o.schema.Target()
 	switch o.Kind {
 	case ir.FormBody, ir.MultipartBody:
@@ -148,8 +148,8 @@ func (d *document) body(op *operation) *ir.Property {
 			s = &ir.Schema{Types: ir.String, Description: "The body, as " + o.MediaType + " text."}
 		}
 	}
-	if empty := target.Closed() && len(target.Properties) == 0 && target.PatternProperties == nil && target.AnyOf == nil && target.OneOf == nil; empty && !o.required {
-		return nil
+	if !o.required && target.Closed() && len(target.Properties)+len(target.PatternProperties)+len(target.AnyOf)+len(target.OneOf) == 0 {
+		return nil // it could only be empty
 	}
 	op.http.Body = &o.HTTPBody
 	p := parameter{HTTPParam: ir.HTTPParam{Name: bodyKey}, schema: annotate(s.Clone(), o.description), required: o.required}
@@ -159,31 +159,34 @@ func (d *document) body(op *operation) *ir.Property {
 // settleType picks one media type where the document gives a range, or a name that says nothing.
 func (o *offer) settleType() {
 	target := o.schema.Target()
-	structured := target.Constrains() && target.Types != ir.String
 	_, _, err := mime.ParseMediaType(o.MediaType)
 	vague := err != nil || strings.Contains(o.MediaType, "*") || !strings.Contains(o.MediaType, "/")
 	switch {
 	case !vague:
-		if o.Kind == ir.BinaryBody && structured && o.MediaType != bytesType && target.Properties != nil {
+		if o.Kind == ir.BinaryBody && o.MediaType != bytesType && target.Properties != nil {
 			o.Kind = ir.JSONBody // a vendor's own name for it
 		}
 	case o.Kind == ir.MultipartBody:
 		o.MediaType = multipartType
 	case o.Kind == ir.TextBody:
 		o.MediaType = "text/plain"
-	case o.Kind != ir.JSONBody && (isFile(target) || !structured && !strings.HasPrefix(o.MediaType, "*") && !strings.HasPrefix(o.MediaType, "application/")):
+	case o.Kind != ir.JSONBody && isFile(target), slices.Contains([]string{"image/*", "audio/*", "video/*"}, o.MediaType):
 		o.MediaType = bytesType
 	default:
 		o.Kind, o.MediaType = ir.JSONBody, jsonType
 	}
 }
 
-// rank puts JSON first, unless there are files to send, which it cannot carry.
-func (o *offer) rank() int {
+// rank puts JSON first, unless it would have to carry a file or the call needs one.
+func (o *offer) rank(all []*offer) int {
 	target := o.schema.Target()
+	needed := func(p *ir.Property) bool {
+		return isFile(p.Schema) && (p.Required || !slices.ContainsFunc(all, func(other *offer) bool {
+			return other.Kind == ir.JSONBody && other.schema.Target().Property(p.Name) == nil
+		}))
+	}
 	switch {
-	case o.Kind == ir.MultipartBody && slices.ContainsFunc(target.Properties, func(p *ir.Property) bool { return isFile(p.Schema) }),
-		o.Kind == ir.BinaryBody && isFile(target) && o.MediaType == bytesType:
+	case o.Kind == ir.MultipartBody && slices.ContainsFunc(target.Properties, needed):
 		return 0
 	case o.MediaType == jsonType:
 		return 1
@@ -196,9 +199,9 @@ func isFile(s *ir.Schema) bool {
 	if s = s.Target(); s.Items != nil {
 		s = s.Items.Target()
 	}
-	_, encoded := s.Extra.Get("contentEncoding")
+	encoding, encoded := s.Extra.Get("contentEncoding")
 	mediaType, typed := s.Extra.Get("contentMediaType")
-	return s.Format == "binary" || typed && !encoded && kindOf(node{value: mediaType}.text()) == ir.BinaryBody
+	return s.Format == "binary" || encoding == "binary" || typed && !encoded && kindOf(node{value: mediaType}.text()) == ir.BinaryBody
 }
 
 // withFiles returns s with its files as base64, each with a name beside it.

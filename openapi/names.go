@@ -33,7 +33,7 @@ func (d *document) nameTools(ops []*operation) {
 	for _, op := range ops {
 		name := snake(op.id)
 		if name == "" {
-			name = snake(op.method + "_" + template.ReplaceAllString(op.path, "_by_${1}_"))
+			name = routeName(op)
 		}
 		op.name = fit(name, "op_")
 		for owner := owners[op.name]; owner != nil; owner = owners[op.name] {
@@ -42,6 +42,15 @@ func (d *document) nameTools(ops []*operation) {
 		}
 		owners[op.name] = op
 	}
+}
+
+// routeName names an operation that has no id, as in get_users_by_id.
+func routeName(op *operation) string {
+	name := snake(op.method + "_" + template.ReplaceAllString(op.path, "_by_${1}_"))
+	if name == "" || len(name) > maxName { // the fixed parts of a path say more than its variables
+		return withHash(cmp.Or(snake(op.method+"_"+template.ReplaceAllString(op.path, "_")), "op"), op.String())
+	}
+	return name
 }
 
 var signs = strings.NewReplacer("<=", "_lte_", ">=", "_gte_", "!=", "_ne_", "<", "_lt_", ">", "_gt_", "!", "_not_")

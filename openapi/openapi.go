@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/token"
 	"io/fs"
 	"slices"
 	"strings"
@@ -115,8 +116,8 @@ func (d *document) readVersion() error {
 // packageName makes a Go package's name from the first word of a title that says something.
 func packageName(title string) string {
 	for word := range strings.FieldsSeq(title) {
-		word = strings.ToLower(strings.Join(names.Words(ascii(word)), ""))
-		if word != "" && word[0] > '9' && !slices.Contains([]string{"the", "a", "an", "api"}, word) {
+		word = strings.ToLower(strings.Join(names.Words(ascii(strings.TrimSuffix(word, "'s"))), ""))
+		if token.IsIdentifier(word) && !slices.Contains([]string{"the", "a", "an", "api", "main"}, word) {
 			return word
 		}
 	}

@@ -101,10 +101,10 @@ func (d *document) pathItem(path string, item node) []*operation {
 // tools reads the chosen operations. Their schemas are settled together, in
 // between, because merging one needs every type that it refers to.
 func (d *document) tools(chosen, all []*operation, set string) []*ir.Tool {
-	security := d.defaultSecurity(all)
+	security, everywhere := d.defaultSecurity(all), d.waivedByMistake(all)
 	for _, op := range chosen {
 		op.http = &ir.HTTP{ID: op.id, Method: op.method, Server: d.ownServer(op), Security: security}
-		if own := op.get("security"); own.exists() {
+		if own := op.get("security"); own.exists() && !everywhere {
 			op.http.Security = d.security(own)
 		}
 		d.readParameters(op)
@@ -141,6 +141,10 @@ func (d *document) arguments(op *operation) *ir.Schema {
 	body := d.body(op)
 	nameArguments(op.params, map[string]bool{bodyKey: body != nil})
 	for _, p := range op.params {
+		// An API's default version moves on; these schemas are those of the document's.
+		if v := p.schema.Default; v != nil && p.In == ir.InHeader && strings.HasSuffix(strings.ToLower(p.Name), "version") {
+			p.Default = node{value: v.Value}.text()
+		}
 		op.http.Params = append(op.http.Params, p.HTTPParam)
 		args.Properties = append(args.Properties, p.property())
 	}

@@ -89,6 +89,24 @@ func (d *document) defaultSecurity(all []*operation) [][]string {
 	return choices
 }
 
+// waivedByMistake reports whether a document demands a credential and then
+// waives it nearly everywhere. Some exporters write an empty list for "as above".
+func (d *document) waivedByMistake(all []*operation) bool {
+	waivers := 0
+	for _, op := range all {
+		if own := op.get("security"); len(own.items()) > 0 {
+			return false
+		} else if own.exists() {
+			waivers++
+		}
+	}
+	mistake := waivers >= 10 && 10*waivers >= 9*len(all) && d.security(d.root.get("security")) != nil
+	if mistake {
+		d.warn(d.root.get("security"), "%d of %d operations waive this with an empty list; it is applied to them anyway", waivers, len(all))
+	}
+	return mistake
+}
+
 // Documents often list a credential as an ordinary parameter. These tell it by
 // its name in snake case, and where that could be anything, by its description.
 var (
@@ -96,7 +114,7 @@ var (
 	headerCredential = regexp.MustCompile(`(^|_)(auth|api_?(key|token)|(access|auth)_?token)$|^(x_)?token$`)
 	otherCredential  = regexp.MustCompile(`(^|_)(client|api|app)_?secret$|._authorization$`)
 	maybeCredential  = regexp.MustCompile(`^\w{0,4}(key|token)(_?id)?$`)
-	saysCredential   = regexp.MustCompile(`(?i)^(\S+ ){0,3}(api|auth|authentication|authorization|licen[cs]e)[ _-]?(key|token)\b`)
+	saysCredential   = regexp.MustCompile(`(?i)^(\S+ ){0,4}(api|auth|authentication|authorization|licen[cs]e)[ _-]?(key|token)\b`)
 )
 
 // takeCredential reports whether a parameter holds a secret, and if so leaves it to the application.
@@ -134,7 +152,7 @@ func guessScheme(op *operation, p *parameter) (ir.Scheme, bool) {
 	case p.In == ir.InPath:
 		// In /keys/{api_key} it names what the call acts on.
 		before, _, _ := strings.Cut(strings.ToLower(op.http.Path), "{"+strings.ToLower(p.Name)+"}")
-		return scheme, mainCredential.MatchString(name) && !strings.Contains(before, "key") && !strings.Contains(before, "token")
+		return scheme, strings.Contains(name, "api") && mainCredential.MatchString(name) && !strings.Contains(before, "key") && !strings.Contains(before, "token")
 	case otherCredential.MatchString(name) && (p.In == ir.InHeader || !strings.HasSuffix(name, "authorization")):
 		scheme.Secondary = true
 		return scheme, true

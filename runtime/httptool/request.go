@@ -49,10 +49,14 @@ func (c *Client) build(ctx context.Context, h *ir.HTTP, text []byte) (*request, 
 		r.header.Set("Accept", h.Accept)
 	}
 	for _, p := range h.Params {
-		if v, ok := args.Get(p.Key()); ok {
-			if reason := c.place(r, p, v, args); reason != "" {
-				return nil, validate.Reject(p.Key(), reason)
+		v, ok := args.Get(p.Key())
+		if !ok {
+			if v = p.Default; v == "" {
+				continue
 			}
+		}
+		if reason := c.place(r, p, v, args); reason != "" {
+			return nil, validate.Reject(p.Key(), reason)
 		}
 	}
 	if err := c.authorize(ctx, r); err != nil {
