@@ -1,7 +1,7 @@
 BENCHMARKS := $(or $(ONLY),$(patsubst bench/%/main.go,%,$(wildcard bench/*/main.go)))
 LIVE := $(or $(ONLY),$(filter-out lib,$(patsubst scripts/live/%.sh,%,$(wildcard scripts/live/*.sh))))
 
-.PHONY: demo test lint bench live
+.PHONY: demo test race lint bench live
 
 # Generates the shop example and runs a conversation with it.
 demo:
@@ -11,11 +11,18 @@ demo:
 test:
 	go test ./...
 
-lint: bin/golangci-lint
+# The race detector needs cgo, and so a C compiler.
+race:
+	go test -race ./runtime/agent/... ./runtime/store/... ./runtime/tool/...
+
+lint: bin/golangci-lint bin/python/bin/mypy
 	go vet -tags live ./...
 	bin/golangci-lint run ./...
 	cd bench && go generate ./... && ../bin/golangci-lint run ./...
 	go tool agentica-gen check ./...
+	bin/python/bin/ruff check .
+	bin/python/bin/ruff format --check .
+	for config in $$(git ls-files '*pyproject.toml'); do (cd $$(dirname $$config) && $(CURDIR)/bin/python/bin/mypy) || exit 1; done
 
 # Prints each figure beside its peer and target. ONLY=name picks one benchmark.
 bench:
@@ -29,3 +36,8 @@ live:
 
 bin/golangci-lint: tools/go.mod
 	cd tools && go build -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+bin/python/bin/mypy: tools/requirements.txt
+	python3 -m venv bin/python
+	bin/python/bin/pip install --quiet --requirement $<
+	touch $@
