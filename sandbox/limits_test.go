@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -217,5 +218,28 @@ func TestEndlessRecursionWithRaisedLimit(t *testing.T) {
 	_, err := s.Run(t.Context(), "import sys; sys.setrecursionlimit(10**8)\ndef f(): f()\nf()")
 	if e, _ := errors.AsType[*sandbox.Exception](err); (e == nil || e.Type != "MemoryError") && !errors.Is(err, sandbox.ErrTimeout) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// An interrupt can land anywhere, the sandbox's own Python included.
+func TestStopAtAnyMoment(t *testing.T) {
+	s := open(t, sandbox.Options{Funcs: funcs{"echo": echo}, AsyncFuncs: funcs{"later": echo}})
+	s.ok(`
+import asyncio
+async def one(n):
+    async with asyncio.timeout(60):
+        assert echo(n) == await later(n) == n
+async def many(): await asyncio.gather(*map(one, range(40)))`)
+	random := rand.New(rand.NewPCG(3, 4))
+	for i := range 240 {
+		code := []string{"await many()", "asyncio.run(many())", "[echo('x' * n) for n in range(400, 600)]", "1/0"}[i%4]
+		timeout := time.Duration(1+random.IntN(6000)) * time.Microsecond
+		r, err := s.RunScript(t.Context(), sandbox.Script{Code: code, Timeout: timeout})
+		if errors.Is(err, sandbox.ErrLost) || err != nil && !errors.Is(err, sandbox.ErrTimeout) && code != "1/0" {
+			t.Fatalf("%s\nstopped after %v gave %v\n%s%s", code, timeout, err, r.Stderr, r.Traceback)
+		}
+		if r := s.ok("await one(7)\nlen(asyncio.all_tasks())"); r.Repr != "1" {
+			t.Fatalf("%s\nstopped after %v left %s tasks", code, timeout, r.Repr)
+		}
 	}
 }

@@ -23,8 +23,8 @@ func (silentHost) Grow(uint32) bool  { return false }
 // but the host may not panic, pass a quota or touch what was not granted.
 func FuzzImports(f *testing.F) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 20 {
-		program := make([]byte, 60_000)
+	for range 60 {
+		program := make([]byte, 3000)
 		for i := range program {
 			program[i] = byte(random.Uint32())
 		}

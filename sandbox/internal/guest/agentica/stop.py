@@ -19,30 +19,44 @@ class Stop(KeyboardInterrupt):
 _TOOL = 4
 _LIBRARY = (os.path.dirname(opcode.__file__), os.path.dirname(__file__), "<frozen ", "<prelude>")
 
+# An exception from nowhere would leave these half way through a frame or a step.
+_FRAGILE = ("asyncio.", "agentica.channel", "agentica.host", "agentica.loop")
+
 running = False
 stopping = False
+_raised = False
 
 
 def halt() -> NoReturn:
+    global _raised
+    _watch_lines()
+    _raised = True
+    raise Stop
+
+
+def _watch_lines() -> None:
     global stopping
     if not stopping:
         stopping = True
         sys.monitoring.set_events(_TOOL, sys.monitoring.events.LINE)
-    raise Stop
 
 
 def reset() -> None:
-    global stopping
+    global stopping, _raised
     if stopping:
-        stopping = False
+        stopping = _raised = False
         sys.monitoring.set_events(_TOOL, 0)
 
 
 def on_interrupt(_signal: int, frame: FrameType | None) -> None:
-    # The host interrupts until the run is over, so a bad moment can be let pass.
-    mid_frame = frame is not None and frame.f_globals.get("__name__") in ("agentica.channel", "agentica.host")
-    if running and not stopping and not mid_frame:
-        halt()
+    if not running or _raised:
+        return
+    _watch_lines()
+    while frame and frame.f_code.co_filename.startswith(_LIBRARY):
+        if frame.f_globals.get("__name__", "").startswith(_FRAGILE):
+            return  # The script's next line, the next wait or the next interrupt will do it.
+        frame = frame.f_back
+    halt()
 
 
 def _on_line(code: CodeType, _line: int) -> object:
@@ -52,7 +66,7 @@ def _on_line(code: CodeType, _line: int) -> object:
     offset = sys._getframe(1).f_lasti
     if opcode.opmap["WITH_EXCEPT_START"] in code.co_code[offset : offset + 4 : 2]:
         return None
-    raise Stop
+    halt()
 
 
 sys.monitoring.use_tool_id(_TOOL, "agentica")
