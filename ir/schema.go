@@ -91,7 +91,9 @@ type Property struct {
 	Host string
 	// Field says where the value is held, if the object is a Go struct.
 	Field *Field
-	Pos   Pos
+	// NoLint names the lint rules that are silenced here and below.
+	NoLint []string
+	Pos    Pos
 }
 
 // Types is a set of JSON types. The empty set does not constrain.

@@ -40,6 +40,8 @@ type Tool struct {
 	Bulk bool
 	// Idempotent says that repeating a call does no more than making it once.
 	Idempotent bool
+	// NoLint names the lint rules that are silenced here and below.
+	NoLint []string
 
 	// Args is an object, and Result is nil if there is none or it is unknown.
 	// A [View] gives what a model sees of them.

@@ -228,8 +228,12 @@ func (w *Writer) writeSubschemas(s *Schema, o *Object) {
 		}
 	}
 	for _, k := range s.singles() {
-		if *k.field != nil {
-			o.Add(k.name, w.value(*k.field))
+		if *k.field == nil {
+			continue
+		}
+		// That keys are strings goes without saying.
+		if v := w.value(*k.field); k.field != &s.PropertyNames || JSON(v) != `{"type":"string"}` {
+			o.Add(k.name, v)
 		}
 	}
 }

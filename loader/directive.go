@@ -57,6 +57,7 @@ var grammar = map[string]struct {
 	"union":       {onType, aType, " [KEY]", regexp.MustCompile(`^\S*$`)},
 	"variant":     {onType, aType, " NAME", regexp.MustCompile(`^\S+$`)},
 	"ignore":      {onFunc | onType | onField | onConst, "a method, field, constant or variant", "", nil},
+	"nolint":      {onFunc | onType | onField | onParam, "a tool, type, field or parameter", " RULE[,RULE...] [REASON]", regexp.MustCompile(`.`)},
 	"validator":   {onVar, "a package-level variable", "", nil},
 }
 
@@ -96,6 +97,16 @@ func (d *decl) args(name string) string {
 	return ""
 }
 
+// noLint returns the lint rules that d silences.
+func (d *decl) noLint() (rules []string) {
+	for _, directive := range d.directives {
+		if words := strings.Fields(directive.args); directive.name == "nolint" && len(words) > 0 {
+			rules = append(rules, strings.Split(words[0], ",")...)
+		}
+	}
+	return rules
+}
+
 // checkDirectives reports those of a file that are unknown, misplaced, malformed or repeated.
 func (b *builder) checkDirectives(f *file) {
 	for _, d := range f.directives {
@@ -113,7 +124,7 @@ func (b *builder) checkDirectives(f *file) {
 	}
 	for _, decl := range f.decls {
 		for _, d := range decl.directives {
-			if d != decl.directive(d.name) && d.name != "param" && d.name != "tags" {
+			if d != decl.directive(d.name) && !slices.Contains([]string{"param", "tags", "nolint"}, d.name) {
 				b.errorf(d.pos, "keep one", "%s stands twice", d)
 			}
 		}

@@ -193,7 +193,10 @@ func (b *builder) ignored(f *field) bool {
 
 func (b *builder) property(f *field) *ir.Property {
 	d := b.decl(f.v)
-	p := &ir.Property{Name: f.name, Host: f.host(), Pos: d.pos, Field: &ir.Field{Name: f.goName, OmitEmpty: f.omitEmpty, OmitZero: f.omitZero}}
+	p := &ir.Property{
+		Name: f.name, Host: f.host(), NoLint: d.noLint(), Pos: d.pos,
+		Field: &ir.Field{Name: f.goName, OmitEmpty: f.omitEmpty, OmitZero: f.omitZero},
+	}
 	var reachable bool
 	p.Field.Via, reachable = b.embedded(f.root, f.via, f.v)
 	reachable = reachable && (f.param || b.visible(f.v))
@@ -211,7 +214,8 @@ func (b *builder) property(f *field) *ir.Property {
 		return p
 	}
 	s := b.schema(f.v.Type())
-	optional := f.omitEmpty || f.omitZero
+	// API clients' option structs have only url tags, which say the same.
+	optional := f.omitEmpty || f.omitZero || f.tag.Get("json") == "" && slices.Contains(strings.Split(f.tag.Get("url"), ",")[1:], "omitempty")
 	s.Nullable = s.Nullable || s.Go.Pointers > 0 && !optional
 	s.Description, s.Deprecated = ir.JoinText(d.doc, s.Description), deprecated(d.doc)
 	s.Go.Quoted = f.quoted && (s.Ref != nil || s.Go.Kind <= ir.GoNumber)

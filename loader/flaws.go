@@ -48,11 +48,13 @@ type reporter struct {
 	*builder
 	side side
 	seen map[*ir.Schema]bool
+	tool string
 }
 
 func (b *builder) reportFlaws() {
-	in, out := &reporter{b, input, map[*ir.Schema]bool{}}, &reporter{b, output, map[*ir.Schema]bool{}}
+	in, out := &reporter{b, input, map[*ir.Schema]bool{}, ""}, &reporter{b, output, map[*ir.Schema]bool{}, ""}
 	for _, t := range b.out.Tools {
+		in.tool, out.tool = goName(t), goName(t)
 		before := len(b.diagnostics)
 		in.visit(t.Args, use{t.Pos, goName(t), goName(t)})
 		out.visit(t.Result, use{t.Pos, goName(t), "the result of " + goName(t)})
@@ -96,7 +98,11 @@ func (r *reporter) visit(s *ir.Schema, at use) {
 		}
 		inner := at
 		if p.Field != nil {
-			inner = use{p.Pos, at.owner + "." + p.Field.Name, at.owner + "." + p.Field.Name}
+			name := at.owner + "." + p.Field.Name
+			if s.Go.Type == "" && at.owner == r.tool { // a parameter's field is named by us
+				name = at.owner + "(" + p.Name + ")"
+			}
+			inner = use{p.Pos, name, name}
 		}
 		r.visit(p.Schema, inner)
 	}

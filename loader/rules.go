@@ -66,53 +66,71 @@ const (
 	zeroRefused
 )
 
-func (t *translation) apply(s *ir.Schema, rules []string) (*ir.Schema, zeroVerdict) {
-	var inner []string
+// stages is a tag's rules, by when they run.
+type stages struct {
+	always []string
+	// omit ends the check of a zero value, so guarded runs only on others.
+	omit    string
+	guarded []string
+	// inner starts with dive, and is for elements.
+	inner []string
+}
+
+func stagesOf(rules []string, nilable bool) (st stages) {
 	if i := slices.Index(rules, "dive"); i >= 0 {
-		rules, inner = rules[:i], rules[i:]
+		rules, st.inner = rules[:i], rules[i:]
 	}
-	// Rules after the first omit run only on a value that is not zero.
-	always, guarded, omit := rules, []string(nil), ""
-	if i := slices.IndexFunc(rules, func(r string) bool { return strings.HasPrefix(r, "omit") || strings.HasPrefix(r, "skip_unless") }); i >= 0 {
-		always, omit, guarded = rules[:i], rules[i], rules[i+1:]
+	st.always = slices.DeleteFunc(slices.Clone(rules), func(r string) bool { return r == "omitnil" && !nilable })
+	if i := slices.IndexFunc(st.always, func(r string) bool { return strings.HasPrefix(r, "omit") || strings.HasPrefix(r, "skip_unless") }); i >= 0 {
+		st.always, st.omit, st.guarded = st.always[:i], st.always[i], st.always[i+1:]
 	}
+	return st
+}
+
+func (t *translation) apply(s *ir.Schema, rules []string) (*ir.Schema, zeroVerdict) {
 	kind := s.Target().Go.Kind
 	indirect := s.Go.Pointers > 0 || s.Go.Wrapper != ""
-	nilable := indirect || slices.Contains([]ir.Kind{ir.GoSlice, ir.GoMap, ir.GoBytes, ir.GoRaw, ir.GoAny, ir.GoUnion}, kind)
-	if strings.HasPrefix(omit, "skip_unless") || omit == "omitzero" && nilable {
-		t.inexact, guarded = omit, nil
-		if omit != "omitzero" {
-			inner = nil
-		}
+	nilable := indirect || canBeNil(kind)
+	st := stagesOf(rules, nilable)
+	array := kind == ir.GoArray && !indirect // its zero value has elements, which no keyword excuses
+	switch {
+	case strings.HasPrefix(st.omit, "skip_unless"), st.omit == "omitzero" && nilable, st.omit != "" && array:
+		t.inexact, st.guarded, st.inner = st.omit, nil, nil
+	case array && (st.inner != nil || slices.Contains(st.always, "unique")):
+		t.inexact = strings.Join(rules, ",")
 	}
 
-	c := t.keywords(s, always)
+	c := t.keywords(s, st.always)
 	verdict := zeroUnknown
-	conditional := slices.ContainsFunc(always, func(r string) bool {
+	conditional := slices.ContainsFunc(st.always, func(r string) bool {
 		return strings.HasPrefix(r, "required_") || strings.HasPrefix(r, "excluded_") || r == "isdefault"
 	})
 	switch {
-	case slices.Contains(always, "required"), !indirect && !acceptsZero(c, kind):
+	case slices.Contains(st.always, "required"), !indirect && !acceptsZero(c, kind):
 		verdict = zeroRefused
-	case omit != "" || conditional:
+	case st.omit != "" || conditional:
 		verdict = zeroExcused
-	case (indirect || kind == ir.GoAny) && len(always)+len(inner) > 0: // nil fails any rule
+	case (indirect || kind == ir.GoAny) && len(st.always)+len(st.inner) > 0: // nil fails any rule
 		verdict = zeroRefused
 	}
 	s = t.constrain(s, c)
 
-	if c = t.keywords(s, guarded); !nilable && omit != "omitnil" && !acceptsZero(c, kind) {
+	if c = t.keywords(s, st.guarded); !nilable && !acceptsZero(c, kind) {
 		c = orZero(c, s.Target())
 	}
 	s = t.constrain(s, c)
-	if inner != nil {
-		s = t.dive(s, inner[1:])
+	if st.inner != nil {
+		s = t.dive(s, st.inner[1:])
 	}
 	if verdict == zeroRefused && s.Nullable {
 		s = s.Clone()
 		s.Nullable = false
 	}
 	return s, verdict
+}
+
+func canBeNil(kind ir.Kind) bool {
+	return slices.Contains([]ir.Kind{ir.GoSlice, ir.GoMap, ir.GoBytes, ir.GoRaw, ir.GoAny, ir.GoUnion}, kind)
 }
 
 func (t *translation) constrain(s, c *ir.Schema) *ir.Schema {
@@ -154,7 +172,7 @@ func (t *translation) keywords(s *ir.Schema, rules []string) *ir.Schema {
 			kind := s.Target().Go.Kind
 			plain := s.Go.Pointers == 0 && s.Go.Wrapper == ""
 			nonZero = plain && kind <= ir.GoString
-			exact = !plain || kind <= ir.GoString || slices.Contains([]ir.Kind{ir.GoSlice, ir.GoMap, ir.GoBytes, ir.GoRaw, ir.GoStruct, ir.GoUnion}, kind)
+			exact = !plain || kind <= ir.GoString || kind == ir.GoStruct || canBeNil(kind) && kind != ir.GoAny
 		case !strings.Contains(rule, "|"):
 			one, exact, err = translateRule(name, param, s.Target())
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/agentica-go/agentica/ir"
 )
 
-const hideIt = `hide it with json:"-", or in ` + override.FileName
+const hideIt = `hide the field with json:"-" or in ` + override.FileName
 
 // schema describes a use of t. The result and its Go are the caller's to change.
 func (b *builder) schema(t types.Type) *ir.Schema {
@@ -57,6 +57,9 @@ func (b *builder) define(def *ir.Def, t *types.Named) {
 		s.Description, s.Deprecated = ir.JoinText(d.doc, s.Description), deprecated(d.doc)
 	}
 	s.Go.Type = b.expr(t)
+	for _, p := range s.Properties {
+		p.NoLint = append(p.NoLint, d.noLint()...)
+	}
 	b.validateMethods(s, t)
 	def.Schema = b.declare(s, d)
 }
@@ -145,7 +148,7 @@ func (b *builder) declareIt(t types.Type) string {
 	case !ok:
 		return "say what it looks like: add " + directivePrefix + "schema " + example + " to the field"
 	case named.Obj().Pkg() != b.pkg:
-		return "say what it looks like: in " + override.FileName + ", under types, add " + typeID(t) + ": {schema: {type: string}}"
+		return "say what it looks like: in " + override.FileName + ", under types, add an entry such as " + typeID(t) + ": {schema: {type: string}}"
 	}
 	return "say what it looks like: add " + directivePrefix + "schema " + example + " to " + named.Obj().Name() + " (" + b.near(b.decl(named.Obj()).pos) + ")"
 }

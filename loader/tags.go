@@ -148,7 +148,7 @@ func constrainBy(p *ir.Property, pairs [][2]string) error {
 	if err != nil {
 		return err
 	}
-	if c.Nullable && p.Schema.Go.Pointers == 0 && !slices.Contains([]ir.Kind{ir.GoSlice, ir.GoMap, ir.GoBytes, ir.GoAny, ir.GoUnion}, target.Go.Kind) {
+	if c.Nullable && p.Schema.Go.Pointers == 0 && !canBeNil(target.Go.Kind) {
 		return errors.New("nullable needs a type that can be nil")
 	}
 	p.Schema, err = override.Constrain(p.Schema, c)

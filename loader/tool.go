@@ -96,6 +96,7 @@ func (b *builder) methodTools(obj *types.TypeName, d *decl) {
 		t := b.tool(f)
 		t.Name = strings.TrimPrefix(d.args("tools"), "prefix=") + t.Name
 		t.Set, t.Tags = names.Snake(obj.Name()), append(tagsOf(d), t.Tags...)
+		t.NoLint = append(t.NoLint, d.noLint()...)
 		t.Func.Receiver, t.Func.ReceiverName = b.expr(receiver), obj.Name()
 		b.out.Tools = append(b.out.Tools, t)
 	}
@@ -114,7 +115,7 @@ func (b *builder) tool(f *types.Func) *ir.Tool {
 	d, sig := b.decl(f), f.Signature()
 	t := &ir.Tool{
 		Name: cmp.Or(d.args("tool"), names.Snake(f.Name())), Description: d.doc, Set: b.pkg.Name(), Tags: tagsOf(d),
-		Idempotent: d.has("idempotent"), Pos: d.pos, Func: &ir.Func{Name: f.Name(), Variadic: sig.Variadic()},
+		Idempotent: d.has("idempotent"), NoLint: d.noLint(), Pos: d.pos, Func: &ir.Func{Name: f.Name(), Variadic: sig.Variadic()},
 	}
 	switch {
 	case d.has("readonly") && d.has("destructive"):

@@ -179,8 +179,8 @@ func tagVariant(object *ir.Schema, key string, spellings []string, tag string) (
 	if p == nil {
 		p = &ir.Property{Name: key, Schema: ir.Builtin(ir.GoString, 0, "string")}
 		object.Properties = slices.Insert(object.Properties, 0, p)
-		object.Go.Hidden = true
 	}
+	object.Go.Hidden = true // encoding/json would leave the tag out, or empty
 	tag = cmp.Or(tag, ownTag(p, spellings), spellings[0])
 	s := override.Inline(p.Schema)
 	if s.Go.Kind != ir.GoString || s.Go.Pointers > 0 || s.Go.Wrapper != "" || s.Go.Quoted || p.Host != "" {

@@ -131,6 +131,7 @@ func (a *applier) tool(t *ir.Tool, e *toolEntry) {
 	set(&t.Name, e.name)
 	set(&t.Description, e.description)
 	set(&t.Effect, e.effect)
+	t.NoLint = slices.Concat(t.NoLint, e.noLint)
 	t.Args = a.members(t.Args, &e.args)
 	switch {
 	case e.result == nil:
@@ -243,6 +244,7 @@ func (a *applier) property(object *ir.Schema, i int, e *entry) {
 		p.Required = false
 	}
 	set(&p.Required, e.required)
+	p.NoLint = slices.Concat(p.NoLint, e.noLint)
 	if e.host != nil {
 		p.Host = cmp.Or(*e.host, names.Snake(p.Name))
 	}

@@ -34,6 +34,7 @@ type toolEntry struct {
 	hide              bool
 	name, description *string
 	effect            *ir.Effect
+	noLint            []string
 	args              entry // its properties are the parameters
 	result            *entry
 }
@@ -49,6 +50,7 @@ type entry struct {
 	required, readOnly *bool
 	schema, constrain  *ir.Schema
 	properties         []*entry
+	noLint             []string
 }
 
 // Find reads the override file in dir. It returns nil if there is none.
@@ -178,7 +180,7 @@ func (p *parser) file(root *yaml.Node) *File {
 
 func (p *parser) tool(key, n *yaml.Node) *toolEntry {
 	t := &toolEntry{key: key.Value, pos: p.pos(key)}
-	p.only(n, []string{"hide", "name", "description", "effect", "parameters", "result"}, func(key string, v *yaml.Node) {
+	p.only(n, []string{"hide", "name", "description", "effect", "parameters", "result", "nolint"}, func(key string, v *yaml.Node) {
 		switch key {
 		case "hide":
 			t.hide = p.flag(v)
@@ -193,6 +195,8 @@ func (p *parser) tool(key, n *yaml.Node) *toolEntry {
 			if t.effect = &effect; !ok {
 				p.errorf(v, "use one of: readonly, writes, destructive", "unknown effect %q", v.Value)
 			}
+		case "nolint":
+			t.noLint = p.list(v)
 		case "parameters":
 			t.args.properties = p.properties(v)
 		case "result":
@@ -204,7 +208,7 @@ func (p *parser) tool(key, n *yaml.Node) *toolEntry {
 
 var (
 	valueKeys    = []string{"description", "constrain", "schema", "properties"}
-	propertyKeys = append([]string{"hide", "name", "host", "required", "readonly"}, valueKeys...)
+	propertyKeys = append([]string{"hide", "name", "host", "required", "readonly", "nolint"}, valueKeys...)
 )
 
 func (p *parser) properties(n *yaml.Node) (entries []*entry) {
@@ -232,6 +236,8 @@ func (p *parser) entry(key, n *yaml.Node, keys []string) *entry {
 			e.required = new(p.flag(v))
 		case "readonly":
 			e.readOnly = new(p.flag(v))
+		case "nolint":
+			e.noLint = p.list(v)
 		case "constrain":
 			e.constrain = p.schema(v)
 		case "schema":
@@ -255,6 +261,17 @@ func (p *parser) text(n *yaml.Node) *string {
 		p.errorf(n, "", "want text")
 	}
 	return new(strings.TrimSpace(n.Value))
+}
+
+// list reads a list of texts, or a single one.
+func (p *parser) list(n *yaml.Node) (texts []string) {
+	if n.Kind != yaml.SequenceNode {
+		return []string{*p.text(n)}
+	}
+	for _, item := range n.Content {
+		texts = append(texts, *p.text(p.resolve(item)))
+	}
+	return texts
 }
 
 func (p *parser) schema(n *yaml.Node) *ir.Schema {

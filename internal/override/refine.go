@@ -188,7 +188,7 @@ func tighten(s, c *ir.Schema) (err error) {
 		}
 		s.Const, s.Enum, rest.Const, rest.Enum = nil, values, nil, nil
 		if len(values) == 0 {
-			return errors.New("none of these values is among those that the type has")
+			return errors.New("this leaves none of the values that are allowed otherwise")
 		}
 	}
 	if rest.Constrains() {

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -44,11 +44,11 @@ func Check(p any, v *validator.Validate, keys Keys) (err error) {
 	if !ok {
 		return err
 	}
-	prefix := reflect.TypeOf(p).Elem().Name() + "."
+	t := reflect.TypeOf(p).Elem()
 	var faults []validate.Fault
 	for _, failure := range failures {
 		fault := keys.explain(failure)
-		fault.Path = keys.path(strings.TrimPrefix(failure.StructNamespace(), prefix))
+		fault.Path = keys.path(t, strings.TrimPrefix(failure.StructNamespace(), t.Name()+"."))
 		faults = append(faults, fault)
 	}
 	// The validator visits maps in no fixed order.
@@ -60,29 +60,44 @@ func Check(p any, v *validator.Validate, keys Keys) (err error) {
 	return errors.Join(errs...)
 }
 
-// path turns the validator's "Tags[en][2]" into a fault's "tags.en[2]". Of a
-// way that goes on through Go names, it keeps the beginning.
-func (k Keys) path(namespace string) string {
-	field, indexes, indexed := strings.Cut(namespace, "[")
-	for k[field] == "" {
-		i := strings.LastIndexByte(field, '.')
-		if i < 0 {
-			return ""
+// namespaceStep matches a field's name or an index.
+var namespaceStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^.\[]+|\[[^]]*]`) })
+
+// path turns the validator's "Tags[en][2]" into a fault's "tags.en[2]". Only a
+// rule for a whole struct leads into another struct, whose keys come from its tags.
+func (k Keys) path(t reflect.Type, namespace string) string {
+	path, field := "", ""
+	for _, step := range namespaceStep().FindAllString(namespace, -1) {
+		for t.Kind() == reflect.Pointer {
+			t = t.Elem()
 		}
-		field, indexed = field[:i], false
-	}
-	path := k[field]
-	if !indexed {
-		return path
-	}
-	for index := range strings.SplitSeq(indexes[:strings.LastIndexByte(indexes, ']')], "][") {
-		if _, err := strconv.ParseUint(index, 10, 0); err == nil {
-			path += "[" + index + "]"
-		} else if index == "" || strings.ContainsAny(index, ".[]\" \t\r\n") {
-			path += "[" + ir.JSON(index) + "]"
-		} else {
-			path += "." + index
+		switch kind := t.Kind(); {
+		case step[0] == '[' && (kind == reflect.Slice || kind == reflect.Array):
+			path, t = path+step, t.Elem()
+		case step[0] == '[' && kind == reflect.Map:
+			path, t = member(path, step[1:len(step)-1]), t.Elem()
+		case kind == reflect.Struct:
+			f, ok := t.FieldByName(step)
+			key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			if field += step; path == "" {
+				key = k[field]
+			}
+			if !ok || key == "" && !f.Anonymous || path != "" && key == "-" {
+				return path
+			}
+			if field, t = field+".", f.Type; key != "" {
+				path = member(path, key)
+			}
+		default:
+			return path
 		}
 	}
 	return path
+}
+
+func member(path, key string) string {
+	if key == "" || strings.ContainsAny(key, ".[]\" \t\r\n") {
+		return path + "[" + ir.JSON(key) + "]"
+	}
+	return strings.TrimPrefix(path+"."+key, ".")
 }
