@@ -62,12 +62,12 @@ func intValues(s *ir.Schema) []jen.Code {
 // Either is nil if nothing bounds it.
 func intRange(schemas ...*ir.Schema) (least, most *big.Int) {
 	tighten := func(bound **big.Int, n json.Number, sign int64, exclusive bool) {
-		// Nothing beyond 1e30 matters here, and a huge exponent would be slow.
-		if n == "" {
+		switch { // nothing beyond 1e30 matters here, and a huge exponent would be slow
+		case n == "":
 			return
-		} else if ir.CompareNumbers(n, "1e30") > 0 {
+		case ir.CompareNumbers(n, "1e30") > 0:
 			n = "1e30"
-		} else if ir.CompareNumbers(n, "-1e30") < 0 {
+		case ir.CompareNumbers(n, "-1e30") < 0:
 			n = "-1e30"
 		}
 		r, ok := new(big.Rat).SetString(string(n))

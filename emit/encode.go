@@ -175,7 +175,9 @@ func (g *generator) encodeStruct(b *jen.Group, src place, s *ir.Schema) {
 			switch {
 			case p.Schema.Const != nil && ir.TypeOf(p.Schema.Const.Value) == ir.String: // a tag, even if its field was left empty
 				b.Add(key).Dot("Value").Call(jen.Lit(p.Schema.Const.Value))
-				b.Id("_").Op("=").Add(field.addr())
+				if len(s.Properties) == 1 { // nothing else uses the variable
+					b.Id("_").Op("=").Add(field.addr())
+				}
 			case g.needsEncoder(p.Schema) || p.Schema.Target().Go.Quoted:
 				b.Add(key)
 				g.encode(b, field, p.Schema)

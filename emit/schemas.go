@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/agentica-go/agentica/ir"
@@ -46,11 +48,7 @@ func refers(v any) bool {
 			}
 		}
 	case []any:
-		for _, item := range v {
-			if refers(item) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(v, refers)
 	}
 	return false
 }

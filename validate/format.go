@@ -143,11 +143,11 @@ var ecmaTokens = sync.OnceValue(func() *regexp.Regexp {
 func isRegexp(s string) bool {
 	_, err := ir.CompilePattern(ecmaTokens().ReplaceAllStringFunc(s, func(token string) string {
 		switch {
-		case token == "[]" || token == "[^]" || token[0] == '\\' && strings.Contains("k123456789", token[1:2]):
+		case token == "[]" || token == "[^]" || token[0] == '\\' && strings.ContainsAny(token[:2], "k123456789"):
 			return "x"
 		case token[0] == '(' && strings.ContainsAny(token, "=!"):
 			return "("
-		case token[0] == '(' || token[0] == '\\' && strings.Contains("aAzQE", token[1:2]):
+		case token[0] == '(' || token[0] == '\\' && strings.ContainsAny(token, "aAzQE"):
 			return "(?!" // which Go refuses
 		}
 		return token

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/agentica-go/agentica/ir"
 )
@@ -27,7 +28,7 @@ func explainHooks(errs []located, text string, tree any) *Feedback {
 		keys := keysAt(text, e.offset)
 		base := spell(values.find(keys).path)
 		for _, f := range faultsIn(e.err) {
-			at := values.find(append(keys[:len(keys):len(keys)], splitPath(f.Path)...))
+			at := values.find(append(slices.Clip(keys), splitPath(f.Path)...))
 			// Quoting a whole object back would say nothing.
 			if t := ir.TypeOf(at.value); at.found && (f.Expected != "" || t != ir.ObjectType && t != ir.Array) {
 				f = f.about(at.value)

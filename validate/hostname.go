@@ -39,7 +39,8 @@ func outOfContext(label string) bool {
 	has := func(test func(rune) bool) bool { return strings.ContainsFunc(label, test) }
 	runes := slices.Concat([]rune{0}, []rune(label), []rune{0})
 	for i := 1; i < len(runes)-1; i++ {
-		before, after, ok := runes[i-1], runes[i+1], true
+		before, after := runes[i-1], runes[i+1]
+		var ok bool
 		switch r := runes[i]; {
 		case strings.ContainsRune("\u0640\u07fa\u302e\u302f\u3031\u3032\u3033\u3034\u3035\u303b", r):
 			ok = false

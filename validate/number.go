@@ -67,30 +67,32 @@ func (s *Scanner) Number() json.Number {
 	return json.Number(number)
 }
 
+// digitRun adds the digits from i on to n, and returns the offset after them.
+func digitRun(text string, i int, n int64) (int, int64) {
+	for ; uint(i) < uint(len(text)) && text[i]-'0' < 10; i++ {
+		n = n*10 + int64(text[i]-'0')
+	}
+	return i, n
+}
+
 // short reads a number of at most 15 digits with no exponent, which is nearly
 // every number, as digits / 10^scale. For any other it does not move.
 func (s *Scanner) short() (digits int64, scale int, negative, ok bool) {
-	text, i := s.text, s.pos
+	text, start := s.text, s.pos
 	if negative = s.peek() == '-'; negative {
-		i++
+		start++
 	}
-	start, point := i, 0
-	for ; uint(i) < uint(len(text)); i++ {
-		if d := text[i] - '0'; d < 10 {
-			digits = digits*10 + int64(d)
-		} else if text[i] == '.' && point == 0 && i > start {
-			point = i
-		} else if text[i]|0x20 == 'e' {
+	i, digits := digitRun(text, start, 0)
+	if i == start || i > start+1 && text[start] == '0' {
+		return 0, 0, false, false
+	}
+	if point := i; uint(i) < uint(len(text)) && text[i] == '.' {
+		i, digits = digitRun(text, point+1, digits)
+		if scale = i - point - 1; scale == 0 {
 			return 0, 0, false, false
-		} else {
-			break
 		}
 	}
-	whole := i - start
-	if point > 0 {
-		whole, scale = point-start, i-point-1
-	}
-	if whole == 0 || i-start > 15 || point > 0 && scale == 0 || whole > 1 && text[start] == '0' {
+	if i-start > 15 || uint(i) < uint(len(text)) && text[i]|0x20 == 'e' {
 		return 0, 0, false, false
 	}
 	s.pos = i

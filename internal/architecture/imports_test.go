@@ -34,7 +34,7 @@ func dependencies(t *testing.T) map[string][]string {
 	graph := map[string][]string{}
 	for line := range strings.Lines(string(out)) {
 		var names []string
-		for _, name := range strings.Fields(line) {
+		for name := range strings.FieldsSeq(line) {
 			if host, _, _ := strings.Cut(name, "/"); strings.Contains(host, ".") {
 				names = append(names, strings.TrimPrefix(name, module))
 			}

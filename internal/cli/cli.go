@@ -63,7 +63,9 @@ func (p Program) Run(ctx context.Context, std Stdio, args []string) int {
 		p.usage(std.Out)
 		return 0
 	}
-	find := func(name string) int { return slices.IndexFunc(p.Commands, func(c Command) bool { return c.Name == name }) }
+	find := func(name string) int {
+		return slices.IndexFunc(p.Commands, func(c Command) bool { return c.Name == name })
+	}
 	if i := find(first); i >= 0 && first != "" {
 		return p.Commands[i].run(ctx, p.Name+" "+first, std, args[1:])
 	}

@@ -4,6 +4,7 @@ package names
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Words splits a name in any style into its words: "userIDs" and "user_ids"
@@ -48,11 +49,8 @@ func Exported(name string) string {
 	for _, word := range Words(name) {
 		b.WriteString(title(word))
 	}
-	for _, first := range b.String() {
-		if unicode.IsUpper(first) {
-			return b.String()
-		}
-		break
+	if first, _ := utf8.DecodeRuneInString(b.String()); unicode.IsUpper(first) {
+		return b.String()
 	}
 	return "X" + b.String()
 }

@@ -107,7 +107,8 @@ func EncodeMap[M ~map[K]V, K comparable, V any](e *Encoder, m M) iter.Seq[*V] {
 			}
 			values[key] = e.buf
 		}
-		e.buf = append(outer, must(marshal(values))...)
+		e.buf = outer
+		e.buf = append(e.buf, must(marshal(values))...)
 		e.depth--
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A Handler runs a call. It returns what the tool's function did.
@@ -76,8 +77,8 @@ func (d *Dispatcher) execute(ctx context.Context, call *Call, done chan<- Result
 	} else {
 		// The innermost handler runs the approved call, whatever it is handed.
 		handler := Handler(func(ctx context.Context, _ *Call) (any, error) { return d.invoke(ctx, call) })
-		for i := len(d.Middleware) - 1; i >= 0; i-- {
-			handler = d.Middleware[i](handler)
+		for _, wrap := range slices.Backward(d.Middleware) {
+			handler = wrap(handler)
 		}
 		v, err = handler(ctx, call)
 	}
