@@ -69,52 +69,68 @@ func (s *Scanner) Number() json.Number {
 
 // digitRun adds the digits from i on to n, and returns the offset after them.
 func digitRun(text string, i int, n int64) (int, int64) {
-	for ; uint(i) < uint(len(text)) && text[i]-'0' < 10; i++ {
-		n = n*10 + int64(text[i]-'0')
+	for ; uint(i) < uint(len(text)); i++ {
+		digit := text[i] - '0'
+		if digit > 9 {
+			break
+		}
+		n = n*10 + int64(digit)
 	}
 	return i, n
 }
 
 // short reads a number of at most 15 digits with no exponent, which is nearly
-// every number, as digits / 10^scale. For any other it does not move.
-func (s *Scanner) short() (digits int64, scale int, negative, ok bool) {
-	text, start := s.text, s.pos
-	if negative = s.peek() == '-'; negative {
-		start++
+// every number. For any other it does not move.
+func (s *Scanner) short() (float64, bool) {
+	text, start, sign, scale := s.text, s.pos, 1.0, 0
+	if s.peek() == '-' {
+		start, sign = start+1, -1
 	}
 	i, digits := digitRun(text, start, 0)
 	if i == start || i > start+1 && text[start] == '0' {
-		return 0, 0, false, false
+		return 0, false
 	}
 	if point := i; uint(i) < uint(len(text)) && text[i] == '.' {
 		i, digits = digitRun(text, point+1, digits)
 		if scale = i - point - 1; scale == 0 {
-			return 0, 0, false, false
+			return 0, false
 		}
 	}
 	if i-start > 15 || uint(i) < uint(len(text)) && text[i]|0x20 == 'e' {
-		return 0, 0, false, false
+		return 0, false
 	}
 	s.pos = i
-	return digits, scale, negative, true
+	return sign * float64(digits) / powersOfTen[scale], true // both are exact, so the quotient is rounded once
+}
+
+// natural reads up to 18 plain digits. For any other number it does not move.
+func (s *Scanner) natural() (int64, bool) {
+	text, start := s.text, s.pos
+	i, n := digitRun(text, start, 0)
+	if i == start || i > start+18 || i > start+1 && text[start] == '0' || uint(i) < uint(len(text)) && (text[i] == '.' || text[i]|0x20 == 'e') {
+		return 0, false
+	}
+	s.pos = i
+	return n, true
 }
 
 // integer reads a whole number, however spelled, and returns its plain digits.
-func (s *Scanner) integer() string { return ir.ParseDecimal(string(s.Number())).String() }
+func (s *Scanner) integer() string {
+	number := string(s.Number())
+	if number == "-0" || strings.ContainsAny(number, ".eE") {
+		return ir.ParseDecimal(number).String()
+	}
+	return number
+}
 
 // Int64 reads any whole number that fits an int64.
 func (s *Scanner) Int64() int64 { return s.Int(math.MinInt64, math.MaxInt64) }
 
 // Int reads a whole number within the bounds. As in JSON Schema, 1.0 is one.
 func (s *Scanner) Int(least, most int64) int64 {
-	start := s.pos
-	n, scale, negative, ok := s.short()
-	if negative {
-		n = -n
-	}
+	n, ok := s.natural()
 	var err error
-	if !ok || scale > 0 {
-		s.pos = start
+	if !ok {
 		n, err = strconv.ParseInt(s.integer(), 10, 64)
 	}
 	s.Check(err == nil && least <= n && n <= most)
@@ -123,11 +139,9 @@ func (s *Scanner) Int(least, most int64) int64 {
 
 // Uint is [Scanner.Int] for bounds that an int64 cannot hold.
 func (s *Scanner) Uint(least, most uint64) uint64 {
-	start := s.pos
-	digits, scale, negative, ok := s.short()
+	digits, ok := s.natural()
 	n, err := uint64(digits), error(nil)
-	if !ok || scale > 0 || negative {
-		s.pos = start
+	if !ok {
 		n, err = strconv.ParseUint(s.integer(), 10, 64)
 	}
 	s.Check(err == nil && least <= n && n <= most)
@@ -142,11 +156,7 @@ func (s *Scanner) Float64() float64 { return s.Float(math.Inf(-1), math.Inf(1)) 
 // Float reads a number within the bounds, which stand for their shortest
 // decimal spellings and are compared exactly.
 func (s *Scanner) Float(least, most float64) float64 {
-	if digits, scale, negative, ok := s.short(); ok {
-		f := float64(digits) / powersOfTen[scale] // both are exact, so the quotient is rounded once
-		if negative {
-			f = -f
-		}
+	if f, ok := s.short(); ok {
 		s.Check(least <= f && f <= most) // 15 digits survive a float64, so a tie is a true one
 		return f
 	}
