@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -24,40 +23,50 @@ func (d *document) warn(at node, format string, args ...any) {
 	d.flaws = append(d.flaws, flaw{at.file, at.pointer, fmt.Sprintf(format, args...)})
 }
 
-// warnings gives each flaw its line. Lines are only sought here, in one pass
-// over each flawed file, so that a sound document pays nothing for them.
+// warnings gives each flaw, once, with its line.
 func (d *document) warnings() ir.Diagnostics {
-	places := map[*file]places{}
+	var warnings ir.Diagnostics
+	var nodes []node
+	seen := map[flaw]bool{}
 	for _, f := range d.flaws {
-		if places[f.file] == nil {
-			places[f.file] = map[string]ir.Pos{}
-		}
-		for p := f.pointer; p != ""; p = parent(p) {
-			places[f.file][p] = ir.Pos{}
+		if !seen[f] {
+			seen[f], nodes = true, append(nodes, node{file: f.file, pointer: f.pointer})
+			warnings = append(warnings, ir.Diagnostic{Message: "#" + f.pointer + ": " + f.message, Warning: true})
 		}
 	}
-	for f, wanted := range places {
+	for i, pos := range locate(nodes) {
+		warnings[i].Pos = pos
+	}
+	return warnings
+}
+
+// locate returns the position of each node, or else of the nearest one around
+// it. One pass over a file for a few places is cheaper than a place in every value.
+func locate(nodes []node) []ir.Pos {
+	byFile := map[*file]places{}
+	for _, n := range nodes {
+		if byFile[n.file] == nil {
+			byFile[n.file] = places{}
+		}
+		for p := n.pointer; p != ""; p = parent(p) {
+			byFile[n.file][p] = ir.Pos{}
+		}
+	}
+	for f, wanted := range byFile {
 		if f.yaml != nil {
 			wanted.inYAML(f.yaml, "")
 		} else {
-			(&jsonCursor{Decoder: json.NewDecoder(bytes.NewReader(f.text)), text: f.text, line: 1}).find(wanted, "")
+			wanted.inJSON(f.text)
 		}
 	}
-	var warnings ir.Diagnostics
-	seen := map[flaw]bool{}
-	for _, f := range d.flaws {
-		if seen[f] {
-			continue
+	positions := make([]ir.Pos, len(nodes))
+	for i, n := range nodes {
+		for p := n.pointer; p != "" && positions[i].Line == 0; p = parent(p) {
+			positions[i] = byFile[n.file][p]
 		}
-		seen[f] = true
-		var pos ir.Pos
-		for p := f.pointer; p != "" && pos.Line == 0; p = parent(p) {
-			pos = places[f.file][p]
-		}
-		pos.File = f.file.name
-		warnings = append(warnings, ir.Diagnostic{Pos: pos, Message: "#" + f.pointer + ": " + f.message, Warning: true})
+		positions[i].File = n.file.name
 	}
-	return warnings
+	return positions
 }
 
 func parent(pointer string) string { return pointer[:max(0, strings.LastIndexByte(pointer, '/'))] }
@@ -83,43 +92,51 @@ func (wanted places) inYAML(n *yaml.Node, pointer string) {
 	}
 }
 
-// A jsonCursor walks text that is known to be valid, so its reads cannot fail.
-type jsonCursor struct {
-	*json.Decoder
-	text                    []byte
-	offset, line, lineStart int
-}
-
-func (c *jsonCursor) find(wanted places, pointer string) {
-	open, _ := c.Token()
-	if _, ok := open.(json.Delim); !ok {
-		return
+// inJSON walks text that is known to be valid.
+func (wanted places) inJSON(text []byte) {
+	// A level is an open object or list. Only one that is wanted has its members looked at.
+	type level struct {
+		pointer        string
+		wanted, isList bool
+		count          int
 	}
-	var skipped json.RawMessage
-	for i := 0; c.More(); i++ {
-		pos, key := c.pos(), strconv.Itoa(i)
-		if open == json.Delim('{') {
-			token, _ := c.Token()
-			key, _ = token.(string)
+	var open []level
+	next, atMember := level{wanted: true}, false
+	line, lineStart := 1, 0
+	for i := 0; i < len(text); i++ {
+		c, start := text[i], i
+		if c == '\n' {
+			line, lineStart = line+1, i+1
 		}
-		p := ir.JoinPointer(pointer, key)
-		if _, ok := wanted[p]; ok {
-			wanted[p] = pos
-			c.find(wanted, p)
-		} else if c.Decode(&skipped) != nil {
-			return
+		if c <= ' ' {
+			continue
+		}
+		if c == '"' {
+			for i++; text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		}
+		if atMember {
+			top := &open[len(open)-1]
+			if next.wanted = false; top.wanted {
+				key := strconv.Itoa(top.count)
+				if top.count++; !top.isList {
+					_ = json.Unmarshal(text[start:i+1], &key) // fails only at the end of an empty object
+				}
+				next.pointer = ir.JoinPointer(top.pointer, key)
+				if _, next.wanted = wanted[next.pointer]; next.wanted {
+					wanted[next.pointer] = ir.Pos{Line: line, Column: start - lineStart + 1}
+				}
+			}
+		}
+		switch atMember = c == '{' || c == '[' || c == ','; c {
+		case '{', '[':
+			next.isList = c == '['
+			open = append(open, next)
+		case '}', ']':
+			open = open[:len(open)-1]
 		}
 	}
-	_, _ = c.Token()
-}
-
-// pos returns the position of the next token.
-func (c *jsonCursor) pos() ir.Pos {
-	next := len(c.text) - len(bytes.TrimLeft(c.text[c.InputOffset():], ", \t\r\n"))
-	passed := c.text[c.offset:next]
-	if i := bytes.LastIndexByte(passed, '\n'); i >= 0 {
-		c.line, c.lineStart = c.line+bytes.Count(passed, []byte("\n")), c.offset+i+1
-	}
-	c.offset = next
-	return ir.Pos{Line: c.line, Column: next - c.lineStart + 1}
 }

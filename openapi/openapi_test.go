@@ -148,6 +148,7 @@ func TestAFlawCostsOnlyItsPlace(t *testing.T) {
 			"document:4:14: ", `"#/nowhere": nothing is there; the schema accepts any value`,
 			"document:5:13: ", `"colour" is not a type`, "document:6:33: ",
 			"document:7:1: ", "document:9:1: warning: #/A: A is defined by a cycle")
+		wantText(t, p.Tools[0].Pos, "document:2:13")
 		wantText(t, ir.JSON(p.Tools[0].Args.Value()), `"q":{},"id":{"type":"string"}`, `{"lost":{},"odd":{},"good":{"type":"boolean"}}`)
 	}
 }

@@ -116,11 +116,16 @@ func (d *document) tools(chosen, all []*operation, set string) []*ir.Tool {
 
 	inputs, outputs := &ir.Rewriter{Change: asInput}, &ir.Rewriter{Change: asOutput}
 	tools := make([]*ir.Tool, len(chosen))
+	nodes := make([]node, len(chosen))
+	for i, op := range chosen {
+		nodes[i] = op.node
+	}
+	positions := locate(nodes)
 	for i, op := range chosen {
 		t := &ir.Tool{
 			Name: op.name, Description: op.describe(), Set: set, Tags: op.get("tags").texts(), Bulk: true,
 			Args: inputs.Rewrite(d.arguments(op)), Result: outputs.Rewrite(op.result()),
-			HTTP: op.http, Pos: ir.Pos{File: op.file.name},
+			HTTP: op.http, Pos: positions[i],
 		}
 		switch op.method {
 		case http.MethodGet, http.MethodHead:
