@@ -162,7 +162,8 @@ func (m *mapper) choose(n *node, v any) *node {
 	return best
 }
 
-// fits reports whether v has the types, keys and enum values of n.
+// fits reports whether v has the types, keys and enum values of n. A key that is
+// merely not forbidden does not fit, as another variant may know it.
 func (m *mapper) fits(n *node, v any) bool {
 	if m.steps--; m.steps < 0 {
 		return false
@@ -199,7 +200,7 @@ func (m *mapper) fitsObject(n *node, o ir.Object) bool {
 			}
 			switch p := m.property(n, member.Key); {
 			case p == nil:
-				if n.closed || n.others != nil && !m.fits(n.others, member.Value) {
+				if n.others == nil && (n.closed || n.properties != nil) || n.others != nil && !m.fits(n.others, member.Value) {
 					return false
 				}
 			case p.padded && m.restore && (member.Value == nil || among(member.Value, explicitNull) && p.value.takesNull()):

@@ -178,7 +178,7 @@ func (l *lowerer) shape(n *node, f *flat, path string) ir.Object {
 		l.note(NotStrict, path, "takes any value, and strict mode needs a type")
 	}
 	if n.never && n.nullable {
-		n.never, n.nullable, n.typ = false, false, ir.Null
+		*n = node{typ: ir.Null}
 	}
 	return described
 }
@@ -277,6 +277,7 @@ func (l *lowerer) object(n *node, f *flat, path string) (described ir.Object) {
 	seen := make(map[string]bool, len(properties))
 	for _, p := range properties {
 		value := l.lower(p.Schema, at(p.Name))
+		n.never = n.never || value.never && p.Required
 		if value.never || seen[p.Name] {
 			continue
 		}

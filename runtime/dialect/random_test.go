@@ -104,6 +104,7 @@ func (g *sampler) sample(schemas []*ir.Schema, depth int) (v any) {
 	for i := 0; i < len(schemas) && i < 100; i++ {
 		s := schemas[i]
 		if s.Nullable && depth > 0 && r.IntN(4) == 0 || depth > 12 {
+			g.strayed = g.strayed || !s.Nullable
 			return nil
 		}
 		values = append(values, s.Values()...)

@@ -219,6 +219,16 @@ func TestCutCallIsMarkedAndReplayed(t *testing.T) {
 	}
 }
 
+func TestCutCallWithoutTheLabel(t *testing.T) {
+	for _, api := range []vt.API{vt.Responses, vt.Chat, vt.Anthropic} {
+		c := newTalk(t, api, vt.Reply{Calls: []vt.Call{{Name: "stock", Args: `{"sku":"A`}}}, vt.Reply{Calls: []vt.Call{{Name: "stock"}}})
+		equal(t, "unfinished JSON is cut", callsOf(c.ask())[0].Cut, true)
+		c.req.MaxTokens = int(vt.Usage().Output)
+		resp := c.ask()
+		equal(t, "a reply that fills its cap", []any{resp.Stop, callsOf(resp)[0].Cut}, []any{model.StopLength, true})
+	}
+}
+
 func TestReplyOfOnlyReasoningIsLeftOut(t *testing.T) {
 	each(t, []vt.Reply{{Think: true, Reasoning: "Let me", Stop: model.StopLength}, {}, {Text: "OK"}}, func(c *talk) {
 		c.ask()

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -28,11 +27,12 @@ type Prompt struct {
 	// them with an assistant turn.
 	Turns []Turn
 
-	origin  string
-	names   *dialect.Names
-	schemas map[string]*dialect.Schema // by the tool's own name
-	ids     map[string]bool
-	open    []string // the history's ids for the last turn's Results; empty once answered
+	origin    string
+	maxTokens int
+	names     *dialect.Names
+	schemas   map[string]*dialect.Schema // by the tool's own name
+	ids       map[string]bool
+	open      []string // the history's ids for the last turn's Results; empty once answered
 }
 
 // A Turn is all that one side says before the other speaks. It is never empty.
@@ -78,11 +78,12 @@ func (b *Base) Prepare(req *model.Request) (*Prompt, error) {
 		names[i] = t.Name
 	}
 	p := &Prompt{
-		Turns:   make([]Turn, 1, len(req.Messages)+1),
-		origin:  b.Model.String(),
-		names:   b.Target.ToolNames(names),
-		schemas: make(map[string]*dialect.Schema, len(req.Tools)),
-		ids:     map[string]bool{},
+		Turns:     make([]Turn, 1, len(req.Messages)+1),
+		origin:    b.Model.String(),
+		maxTokens: req.MaxTokens,
+		names:     b.Target.ToolNames(names),
+		schemas:   make(map[string]*dialect.Schema, len(req.Tools)),
+		ids:       map[string]bool{},
 	}
 	for _, t := range req.Tools {
 		if err := p.declare(b, t, false); err != nil {
@@ -278,43 +279,6 @@ func (p *Prompt) freshID() string {
 	for n := len(p.ids); ; n++ {
 		if id := fmt.Sprintf("call%05d", n); !p.ids[id] {
 			return id
-		}
-	}
-}
-
-// finish maps a reply's calls back to the tools' own names and schemas, and
-// settles why it ended. Servers mislabel that, so the calls decide.
-func (p *Prompt) finish(resp *model.Response) {
-	msg := &resp.Message
-	msg.Role, msg.Origin = model.RoleAssistant, p.origin
-	if resp.Stop == model.StopCalls {
-		resp.Stop = model.StopEnd
-	}
-	seen := map[string]bool{}
-	for i, part := range msg.Parts {
-		c := part.Call
-		if c == nil {
-			continue
-		}
-		if c.ID == "" || seen[c.ID] {
-			c.ID = p.freshID()
-		}
-		seen[c.ID], p.ids[c.ID] = true, true
-
-		switch resp.Stop {
-		case model.StopEnd, model.StopCalls:
-			resp.Stop = model.StopCalls
-		case model.StopLength:
-			c.Cut = c.Cut || i == len(msg.Parts)-1 || !json.Valid([]byte(c.Args))
-		default:
-			c.Cut = true
-		}
-		if !c.Cut {
-			c.Args = cmp.Or(strings.TrimSpace(c.Args), "{}")
-		}
-		c.Name = p.names.Restore(c.Name)
-		if schema := p.schemas[c.Name]; schema != nil {
-			c.Args = schema.RestoreArgs(c.Args)
 		}
 	}
 }
