@@ -2,6 +2,7 @@ package emit
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -24,25 +25,29 @@ func (g *generator) decodeStruct(b *jen.Group, dst place, s *ir.Schema) {
 	}
 	flag := func(i int) place { return seen.index(strconv.Itoa(i)) }
 
-	b.For(g.scan("Object"), g.scan("Member"), jen.Empty()).BlockFunc(g.block(func(b *jen.Group) {
-		if len(s.Properties) == 0 {
-			g.decodeOther(b, dst, others, s)
-			return
-		}
-		b.Switch(g.scan("Key")).BlockFunc(func(b *jen.Group) {
+	if inTurn(s) {
+		b.For(g.scan("Struct"), g.scan("Fields"), jen.Empty()).BlockFunc(func(b *jen.Group) {
 			for i, p := range s.Properties {
-				b.Case(literal(p.Name)).BlockFunc(g.block(func(b *jen.Group) {
-					b.Add(g.scan("Once", flag(i).addr()))
-					if p.Field == nil { // a union's tag that the struct does not hold
-						b.Add(g.text(&ir.Schema{Enum: p.Schema.Values(), Go: &ir.Go{}}))
-						return
-					}
-					g.decode(b, g.reach(b, dst, p.Field), p.Schema)
-				}))
+				b.If(g.scan("Field", literal(ir.JSON(p.Name)+":"), flag(i).addr())).BlockFunc(g.block(func(b *jen.Group) { g.decodeProperty(b, dst, p) }))
 			}
-			b.Default().BlockFunc(g.block(func(b *jen.Group) { g.decodeOther(b, dst, others, s) }))
 		})
-	}))
+	} else {
+		b.For(g.scan("Object"), g.scan("Member"), jen.Empty()).BlockFunc(g.block(func(b *jen.Group) {
+			if len(s.Properties) == 0 {
+				g.decodeOther(b, dst, others, s)
+				return
+			}
+			b.Switch(g.scan("Key")).BlockFunc(func(b *jen.Group) {
+				for i, p := range s.Properties {
+					b.Case(literal(p.Name)).BlockFunc(g.block(func(b *jen.Group) {
+						b.Add(g.scan("Once", flag(i).addr()))
+						g.decodeProperty(b, dst, p)
+					}))
+				}
+				b.Default().BlockFunc(g.block(func(b *jen.Group) { g.decodeOther(b, dst, others, s) }))
+			})
+		}))
+	}
 
 	var required *jen.Statement
 	for i, p := range s.Properties {
@@ -61,6 +66,22 @@ func (g *generator) decodeStruct(b *jen.Group, dst place, s *ir.Schema) {
 			b.If(jen.Op("!").Add(flag(i).value())).BlockFunc(g.block(func(b *jen.Group) { g.absent(b, g.reach(b, dst, p.Field), p) }))
 		}
 	}
+}
+
+// inTurn reports whether a struct's decoder asks for each field in turn. Keys
+// that come out of order cost a round of asking each, so there must be few.
+func inTurn(s *ir.Schema) bool {
+	const few = 12
+	return s.Closed() && len(s.Properties) > 0 && len(s.Properties) <= few &&
+		!slices.ContainsFunc(s.Properties, func(p *ir.Property) bool { return p.Name == "" || ir.JSON(p.Name) != `"`+p.Name+`"` })
+}
+
+func (g *generator) decodeProperty(b *jen.Group, dst place, p *ir.Property) {
+	if p.Field == nil { // a union's tag that the struct does not hold
+		b.Add(g.text(&ir.Schema{Enum: p.Schema.Values(), Go: &ir.Go{}}))
+		return
+	}
+	g.decode(b, g.reach(b, dst, p.Field), p.Schema)
 }
 
 // decodeOther handles a key that is not among the properties.

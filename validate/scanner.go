@@ -9,6 +9,7 @@ type Scanner struct {
 	key     string
 	room    int32 // how many more objects and arrays may open
 	refused bool
+	field   fieldState
 	more    *rarely
 }
 
@@ -175,46 +176,6 @@ func (s *Scanner) Colon() {
 	}
 	_, s.pos = skipSpace(s.text, i+1)
 }
-
-// Member reads the next key of an object and moves to its value, or closes
-// the object and returns false.
-func (s *Scanner) Member() bool {
-	// Most keys are plain, with at most a space before them and one after the colon.
-	text, i := s.text, s.pos
-	if i > 0 && i < len(text)-3 {
-		if text[i-1] != '{' {
-			if text[i] != ',' {
-				return s.member()
-			}
-			if i++; text[i] == ' ' {
-				i++
-			}
-		}
-		if end := plainEnd(text, i+1); text[i] == '"' && end < len(text)-3 && text[end:end+2] == `":` {
-			value := end + 2
-			if text[value] == ' ' {
-				value++
-			}
-			if text[value] > ' ' {
-				s.key, s.pos = text[i+1:end], value
-				return true
-			}
-		}
-	}
-	return s.member()
-}
-
-func (s *Scanner) member() bool {
-	if !s.next('{', '}') {
-		return false
-	}
-	s.key = s.Text()
-	s.Colon()
-	return !s.refused
-}
-
-// Key returns the key that [Scanner.Member] read last.
-func (s *Scanner) Key() string { return s.key }
 
 // Count refuses unless n is within the bounds. A negative most is no bound.
 func (s *Scanner) Count(n, least, most int) {

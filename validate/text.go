@@ -15,6 +15,11 @@ func load(text string, i int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))[:])
 }
 
+// load4 is load for four bytes.
+func load4(text string, i int) uint32 {
+	return binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))[:])
+}
+
 // special marks the first byte of a word that is a quote, a backslash, a control
 // character or not ASCII, by its high bit. Marks after the first mean nothing.
 func special(w uint64) uint64 {

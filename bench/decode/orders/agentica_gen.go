@@ -181,22 +181,18 @@ var FileType = tool.Type[File]{
 
 func decodeSearch(s *validate.Scanner, v *Search) {
 	var seen [4]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "query":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"query":`, &seen[0]) {
 			v.Query = s.Length(s.Text(), 1, 200)
-		case "limit":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"limit":`, &seen[1]) {
 			v.Limit = int(s.Int(1, 100))
-		case "sort":
-			s.Once(&seen[2])
+		}
+		if s.Field(`"sort":`, &seen[2]) {
 			v.Sort = s.Enum(s.Text(), "relevance", "newest", "oldest")
-		case "include_archived":
-			s.Once(&seen[3])
+		}
+		if s.Field(`"include_archived":`, &seen[3]) {
 			v.IncludeArchived = s.Bool()
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1] && seen[2] && seen[3])
@@ -204,39 +200,35 @@ func decodeSearch(s *validate.Scanner, v *Search) {
 
 func decodeOrder(s *validate.Scanner, v *Order) {
 	var seen [7]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "id":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"id":`, &seen[0]) {
 			v.ID = s.Match(s.Text(), &pattern)
-		case "created_at":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"created_at":`, &seen[1]) {
 			v.CreatedAt = s.Time(s.Text())
-		case "priority":
-			s.Once(&seen[2])
+		}
+		if s.Field(`"priority":`, &seen[2]) {
 			v.Priority = s.Enum(s.Text(), "low", "normal", "high")
-		case "customer":
-			s.Once(&seen[3])
+		}
+		if s.Field(`"customer":`, &seen[3]) {
 			decodeCustomer(s, &v.Customer)
-		case "tags":
-			s.Once(&seen[4])
+		}
+		if s.Field(`"tags":`, &seen[4]) {
 			v.Tags = []string{}
 			for s.Array(); s.Element(); {
 				*validate.Next(&v.Tags) = s.Length(s.Text(), 0, 30)
 			}
 			s.Count(len(v.Tags), 0, 20)
-		case "items":
-			s.Once(&seen[5])
+		}
+		if s.Field(`"items":`, &seen[5]) {
 			v.Items = []Item{}
 			for s.Array(); s.Element(); {
 				decodeItem(s, validate.Next(&v.Items))
 			}
 			s.Count(len(v.Items), 1, 50)
-		case "notes":
-			s.Once(&seen[6])
+		}
+		if s.Field(`"notes":`, &seen[6]) {
 			v.Notes = s.Length(s.Text(), 0, 2000)
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1] && seen[2] && seen[3] && seen[4] && seen[5])
@@ -244,19 +236,15 @@ func decodeOrder(s *validate.Scanner, v *Order) {
 
 func decodeCustomer(s *validate.Scanner, v *Customer) {
 	var seen [3]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "name":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"name":`, &seen[0]) {
 			v.Name = s.Length(s.Text(), 1, 100)
-		case "tier":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"tier":`, &seen[1]) {
 			v.Tier = s.Enum(s.Text(), "free", "pro", "enterprise")
-		case "address":
-			s.Once(&seen[2])
+		}
+		if s.Field(`"address":`, &seen[2]) {
 			decodeAddress(s, &v.Address)
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1] && seen[2])
@@ -264,22 +252,18 @@ func decodeCustomer(s *validate.Scanner, v *Customer) {
 
 func decodeAddress(s *validate.Scanner, v *Address) {
 	var seen [4]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "street":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"street":`, &seen[0]) {
 			v.Street = s.Length(s.Text(), 1, 200)
-		case "city":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"city":`, &seen[1]) {
 			v.City = s.Length(s.Text(), 1, 100)
-		case "postal_code":
-			s.Once(&seen[2])
+		}
+		if s.Field(`"postal_code":`, &seen[2]) {
 			v.PostalCode = s.Length(s.Text(), 0, 12)
-		case "country":
-			s.Once(&seen[3])
+		}
+		if s.Field(`"country":`, &seen[3]) {
 			v.Country = s.Length(s.Text(), 2, 2)
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1] && seen[2] && seen[3])
@@ -287,28 +271,24 @@ func decodeAddress(s *validate.Scanner, v *Address) {
 
 func decodeItem(s *validate.Scanner, v *Item) {
 	var seen [6]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "sku":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"sku":`, &seen[0]) {
 			v.SKU = s.Length(s.Text(), 1, 32)
-		case "name":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"name":`, &seen[1]) {
 			v.Name = s.Length(s.Text(), 1, 120)
-		case "quantity":
-			s.Once(&seen[2])
+		}
+		if s.Field(`"quantity":`, &seen[2]) {
 			v.Quantity = int(s.Int(1, 1000))
-		case "unit_price":
-			s.Once(&seen[3])
+		}
+		if s.Field(`"unit_price":`, &seen[3]) {
 			v.UnitPrice = s.Float(0, 1000000)
-		case "category":
-			s.Once(&seen[4])
+		}
+		if s.Field(`"category":`, &seen[4]) {
 			v.Category = s.Enum(s.Text(), "books", "garden", "tools", "kitchen")
-		case "gift":
-			s.Once(&seen[5])
+		}
+		if s.Field(`"gift":`, &seen[5]) {
 			v.Gift = s.Bool()
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1] && seen[2] && seen[3] && seen[4])
@@ -316,17 +296,13 @@ func decodeItem(s *validate.Scanner, v *Item) {
 
 func decodeBatch(s *validate.Scanner, v *Batch) {
 	var seen [1]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "orders":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"orders":`, &seen[0]) {
 			v.Orders = []Order{}
 			for s.Array(); s.Element(); {
 				decodeOrder(s, validate.Next(&v.Orders))
 			}
 			s.Count(len(v.Orders), 1, 500)
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0])
@@ -334,16 +310,12 @@ func decodeBatch(s *validate.Scanner, v *Batch) {
 
 func decodeFile(s *validate.Scanner, v *File) {
 	var seen [2]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "path":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"path":`, &seen[0]) {
 			v.Path = s.Length(s.Text(), 1, 400)
-		case "content":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"content":`, &seen[1]) {
 			v.Content = s.Length(s.Text(), 0, 1000000)
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1])
