@@ -229,10 +229,12 @@ import asyncio
 async def one(n):
     async with asyncio.timeout(60):
         assert echo(n) == await later(n) == n
+async def spin():
+    while True: await asyncio.sleep(0)
 async def many(): await asyncio.gather(*map(one, range(40)))`)
 	random := rand.New(rand.NewPCG(3, 4))
 	for i := range 240 {
-		code := []string{"await many()", "asyncio.run(many())", "[echo('x' * n) for n in range(400, 600)]", "1/0"}[i%4]
+		code := []string{"await many()", "asyncio.run(many())", "[echo('x' * n) for n in range(400, 600)]", "await spin()", "1/0"}[i%5]
 		timeout := time.Duration(1+random.IntN(6000)) * time.Microsecond
 		r, err := s.RunScript(t.Context(), sandbox.Script{Code: code, Timeout: timeout})
 		if errors.Is(err, sandbox.ErrLost) || err != nil && !errors.Is(err, sandbox.ErrTimeout) && code != "1/0" {

@@ -16,7 +16,7 @@ import (
 
 // A localGuest is a guest of the [inProcess] backend.
 type localGuest struct {
-	release func(*vm.Machine)
+	pool    *pool
 	machine *vm.Machine
 	root    *os.Root // nil for a workspace in memory
 	budget  int64    // the most bytes to read out at once
@@ -121,5 +121,5 @@ func (g *localGuest) closeFiles() {
 
 func (g *localGuest) close() {
 	g.closeFiles()
-	g.release(g.machine)
+	g.pool.release(g.machine)
 }

@@ -3,6 +3,8 @@ package vm
 import (
 	"bytes"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero/api"
@@ -59,7 +61,8 @@ type Template struct {
 	limit  int
 	// Instantiating the module takes longer than a small script, so an instance
 	// is used again once its memory is back to the image's.
-	idle chan *Machine
+	mu   sync.Mutex
+	idle []*Machine
 }
 
 // Template returns a maker of machines whose memory may grow to limit bytes.
@@ -68,7 +71,7 @@ func (e *Engine) Template(image *Image, limit int, portable bool) (*Template, er
 	if limit < int(image.Size) {
 		return nil, fmt.Errorf("a memory limit of %d bytes is below the %d that the interpreter starts with", limit, image.Size)
 	}
-	t := &Template{engine: e, image: *image, limit: limit, source: copiedSource{image}, idle: make(chan *Machine, maxIdle)}
+	t := &Template{engine: e, image: *image, limit: limit, source: copiedSource{image}}
 	if !portable {
 		if shared, err := share(image); err == nil {
 			t.source = shared
@@ -80,10 +83,13 @@ func (e *Engine) Template(image *Image, limit int, portable bool) (*Template, er
 
 // Start returns a machine in the image's state. Attach a tree before using it.
 func (t *Template) Start() (m *Machine, reused bool, err error) {
-	select {
-	case m = <-t.idle:
-		reused = true
-	default:
+	t.mu.Lock()
+	if last := len(t.idle) - 1; last >= 0 {
+		m, reused = t.idle[last], true
+		t.idle = slices.Delete(t.idle, last, last+1)
+	}
+	t.mu.Unlock()
+	if !reused {
 		memory, err := t.source.newMemory(t.limit)
 		if err != nil {
 			return nil, false, fmt.Errorf("allocate the interpreter's memory: %w", err)
@@ -103,21 +109,26 @@ func (t *Template) Start() (m *Machine, reused bool, err error) {
 
 // Release takes back a machine that is not running.
 func (t *Template) Release(m *Machine) {
-	if m.failure == nil && !m.killed.Load() && len(t.idle) < maxIdle && m.memory.revert() {
-		m.attachment = attachment{}
-		select {
-		case t.idle <- m:
-			return
-		default:
-		}
+	if m.failure != nil || m.killed.Load() || !m.memory.revert() || !t.keep(m) {
+		m.discard()
 	}
-	m.discard()
+}
+
+func (t *Template) keep(m *Machine) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.idle) == maxIdle {
+		return false
+	}
+	m.attachment = attachment{}
+	t.idle = append(t.idle, m)
+	return true
 }
 
 // Close frees the template, once every machine has been released.
 func (t *Template) Close() {
-	for len(t.idle) > 0 {
-		(<-t.idle).discard()
+	for _, m := range t.idle {
+		m.discard()
 	}
 	t.source.close()
 }

@@ -17,6 +17,7 @@ class Stop(KeyboardInterrupt):
 
 
 _TOOL = 4
+_EVENTS = sys.monitoring.events.LINE, sys.monitoring.events.JUMP  # A loop on one line only jumps.
 _LIBRARY = (os.path.dirname(opcode.__file__), os.path.dirname(__file__), "<frozen ", "<prelude>")
 
 # An exception from nowhere would leave these half way through a frame or a step.
@@ -38,7 +39,7 @@ def _watch_lines() -> None:
     global stopping
     if not stopping:
         stopping = True
-        sys.monitoring.set_events(_TOOL, sys.monitoring.events.LINE)
+        sys.monitoring.set_events(_TOOL, sum(_EVENTS))
 
 
 def reset() -> None:
@@ -59,7 +60,7 @@ def on_interrupt(_signal: int, frame: FrameType | None) -> None:
     halt()
 
 
-def _on_line(code: CodeType, _line: int) -> object:
+def _on_line(code: CodeType, *_where: int) -> object:
     if code.co_filename.startswith(_LIBRARY):
         return sys.monitoring.DISABLE
     # Leaving a `with` block closes files and frees locks, so it goes ahead.
@@ -70,4 +71,5 @@ def _on_line(code: CodeType, _line: int) -> object:
 
 
 sys.monitoring.use_tool_id(_TOOL, "agentica")
-sys.monitoring.register_callback(_TOOL, sys.monitoring.events.LINE, _on_line)
+for _event in _EVENTS:
+    sys.monitoring.register_callback(_TOOL, _event, _on_line)
