@@ -24,6 +24,7 @@ const (
 func Package(p *ir.Package) ([]byte, error) {
 	g := newGenerator(p)
 	g.client()
+	g.snapshot()
 	g.toolSets()
 	g.standaloneTypes()
 	g.guards()

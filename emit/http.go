@@ -41,16 +41,8 @@ func (g *generator) client() {
 		jen.Return(jen.Id("c.inner.Tools").Call(jen.Id(operations))),
 	)
 
-	// The names that users write come first, so that no component's type can take one.
-	endpoints := make([]endpoint, len(g.pkg.Tools))
-	methods := map[string]bool{"Tools": true}
-	for i, t := range g.pkg.Tools {
-		method := unique(names.Exported(t.Name), func(name string) bool { return methods[name] })
-		methods[method] = true
-		endpoints[i] = endpoint{t, method, g.global(method + "Op"), g.global(method + "Args")}
-	}
 	var list []jen.Code
-	for _, e := range endpoints {
+	for _, e := range g.endpoints("Op") {
 		g.endpoint(e)
 		list = append(list, jen.Id("&"+e.variable))
 	}
@@ -64,30 +56,60 @@ type endpoint struct {
 	method, variable, args string
 }
 
-func (g *generator) endpoint(e endpoint) {
+// endpoints names each tool's method, and its variable with that suffix. The
+// names that users write come first, so that no component's type can take one.
+func (g *generator) endpoints(suffix string) []endpoint {
+	endpoints := make([]endpoint, len(g.pkg.Tools))
+	methods := map[string]bool{"Tools": true}
+	for i, t := range g.pkg.Tools {
+		method := unique(names.Exported(t.Name), func(name string) bool { return methods[name] })
+		methods[method] = true
+		endpoints[i] = endpoint{t, method, g.global(method + suffix), g.global(method + "Args")}
+	}
+	return endpoints
+}
+
+// methodArguments are a method's parameters, the value that it sends, and the fields that validate it.
+type methodArguments struct {
+	params                []jen.Code
+	value, input, decoder jen.Code
+}
+
+func (g *generator) arguments(e endpoint) methodArguments {
 	args := g.input.view.Of(e.Args)
 	delete(g.taken, e.args) // for declare to take again
 	bound := g.declare(args, e.args, "holds the arguments of [Client."+e.method+"].")
 	argsType := g.expr(goType(bound))
-
-	params := []jen.Code{jen.Id("ctx").Add(g.qual("context", "Context"))}
-	var value jen.Code = jen.Add(argsType).Values()
-	if len(args.Properties) > 0 {
-		params, value = append(params, jen.Id("args").Op("*").Add(argsType)), jen.Id("args")
-	}
-	g.add(apiSection, comment(e.method+" calls "+e.HTTP.Method+" "+e.HTTP.Path+". "+e.Description)).
-		Func().Params(jen.Id("c").Op("*").Id("Client")).Id(e.method).Params(params...).
-		Params(jen.Op("*").Add(g.qual(httptoolPath, "Response")), jen.Error()).
-		Block(jen.Return(jen.Id("c.inner.Call").Call(jen.Id("ctx"), jen.Id("&"+e.variable), value)))
-
 	decoder := jen.Func().Params(jen.Id(g.scanner).Op("*").Add(g.qual(validatePath, "Scanner"))).
 		Values(jen.Id(g.rootDecoder(bound, e.args)).Call(jen.Id(g.scanner), jen.New(argsType)))
+	a := methodArguments{
+		params:  []jen.Code{jen.Id("ctx").Add(g.qual("context", "Context"))},
+		value:   jen.Add(argsType).Values(),
+		input:   keyed("Input", jen.Op("&").Add(g.schemaLiteral(&g.input, args))),
+		decoder: keyed("Decoder", decoder),
+	}
+	// An object that is silent about its keys is taken to have none.
+	bare := *args
+	bare.Types, bare.Properties = 0, nil
+	if bare.Closed() {
+		bare.AdditionalProperties = nil
+	}
+	if len(args.Properties) > 0 || bare.Constrains() {
+		a.params, a.value = append(a.params, jen.Id("args").Op("*").Add(argsType)), jen.Id("args")
+	}
+	return a
+}
+
+func (g *generator) endpoint(e endpoint) {
+	a := g.arguments(e)
+	g.add(apiSection, comment(e.method+" calls "+e.HTTP.Method+" "+e.HTTP.Path+". "+e.Description)).
+		Func().Params(jen.Id("c").Op("*").Id("Client")).Id(e.method).Params(a.params...).
+		Params(jen.Op("*").Add(g.qual(httptoolPath, "Response")), jen.Error()).
+		Block(jen.Return(jen.Id("c.inner.Call").Call(jen.Id("ctx"), jen.Id("&"+e.variable), a.value)))
 	g.add(schemaSection, comment(e.variable+" describes [Client."+e.method+"], and can validate its arguments.")).
 		Var().Id(e.variable).Op("=").Add(g.qual(httptoolPath, "Operation")).Custom(lines,
 		keyed("Info", g.info(e.Tool, names.Unexported(e.method), g.output.view.Result(e.Result))),
-		keyed("Input", jen.Op("&").Add(g.schemaLiteral(&g.input, args))),
-		keyed("Decoder", decoder),
-		keyed("HTTP", g.asJSON(e.HTTP)),
+		a.input, a.decoder, keyed("HTTP", g.asJSON(e.HTTP)),
 	)
 }
 

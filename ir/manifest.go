@@ -43,6 +43,7 @@ func (p *Package) Manifest() ([]byte, error) {
 
 	root := Object{{"version", json.Number(strconv.Itoa(manifestVersion))}, {"package", p.Name}}
 	plain(&root, "api", p.API)
+	plain(&root, "mcp", p.MCP)
 	tools := []any{}
 	for _, t := range p.Tools {
 		o := t.header()
@@ -143,7 +144,7 @@ func ReadManifest(data []byte) (*Package, Diagnostics, error) {
 		tools = get[[]any](root, "tools")
 	}
 	p := &Package{Name: get[string](root, "package")}
-	if err := decode(root, "api", &p.API); err != nil {
+	if err := errors.Join(decode(root, "api", &p.API), decode(root, "mcp", &p.MCP)); err != nil {
 		return nil, nil, err
 	}
 	for i, v := range tools {

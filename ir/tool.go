@@ -16,6 +16,8 @@ type Package struct {
 	Source *Source
 	// API is set for a package read from an OpenAPI document.
 	API *API
+	// MCP is set for a package listed from an MCP server.
+	MCP *Snapshot
 }
 
 // An Effect says what calling a tool does to the world.

@@ -18,6 +18,7 @@ func program() cli.Program {
 	return cli.Program{Name: "agentica-gen", Commands: []cli.Command{
 		{Arguments: "[PACKAGES]", Summary: "Generates; the default is the current package.", Define: generateCommand},
 		{Name: "openapi", Arguments: "-o DIR [filters] DOC", Summary: "Generates a package from an OpenAPI document.", Define: openapiCommand},
+		{Name: "mcp", Arguments: "-o DIR CONFIG.json[#SERVER]", Summary: "Generates a package from the tools that an MCP server has now.", Define: mcpCommand},
 		{Name: "check", Arguments: "[PACKAGES]", Summary: "Writes nothing; reports generated files that are out of date.", Define: checkCommand},
 		{Name: "schema", Arguments: "[--target T] SOURCE", Summary: "Prints the tools as a JSON array; with a target, as that provider gets them.", Define: schemaCommand},
 		{Name: "validate", Arguments: "SOURCE TOOL", Summary: "Reads arguments on stdin; prints them mended, or the feedback a model would get.", Define: validateCommand},

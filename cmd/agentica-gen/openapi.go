@@ -39,7 +39,7 @@ func openapiCommand(flags *flag.FlagSet) cli.Action {
 			return fmt.Errorf("%q cannot name a Go package; choose one with -package", pkg)
 		}
 		if manifest, err := readManifest(*dir); err == nil && manifest.API == nil {
-			return fmt.Errorf("%s holds tools generated from Go source; give the document a folder of its own", *dir)
+			return fmt.Errorf("%s holds tools from another source; give the document a folder of its own", *dir)
 		}
 		origin.Document = args[0]
 		out, err := compileDocument(ctx, std.Err, *dir, pkg, *origin)
@@ -70,12 +70,7 @@ func documentFlags(flags *flag.FlagSet) *ir.Origin {
 }
 
 func listFlag(flags *flag.FlagSet, list *[]string, name, usage string) {
-	flags.Func(name, usage+"; a comma-separated `list`, where * is any text and a leading ! leaves out", func(text string) error {
-		for item := range strings.SplitSeq(text, ",") {
-			*list = append(*list, strings.TrimSpace(item))
-		}
-		return nil
-	})
+	cli.List(flags, list, name, usage+"; a leading ! leaves out")
 }
 
 // packageIn returns the name of the package in a folder, or one made from the folder's own.
@@ -122,11 +117,7 @@ func compileDocument(ctx context.Context, stderr io.Writer, dir, name string, or
 	if err != nil {
 		return nil, err
 	}
-	p.Name, p.API.Origin = name, mapPaths(origin, func(path string) string {
-		abs, _ := filepath.Abs(path)
-		rel, _ := filepath.Rel(base, abs) // there is none from another drive
-		return filepath.ToSlash(cmp.Or(rel, abs))
-	})
+	p.Name, p.API.Origin = name, mapPaths(origin, func(path string) string { return pathFrom(base, path) })
 	defer progress(stderr, fmt.Sprintf("generating %d operations", len(p.Tools))).done()
 	return render(dir, p)
 }
@@ -150,6 +141,7 @@ func mapPaths(origin ir.Origin, change func(string) string) *ir.Origin {
 type manifestHead struct {
 	Package string
 	API     *ir.API
+	MCP     *ir.Snapshot
 }
 
 func readManifest(dir string) (head manifestHead, err error) {
@@ -164,18 +156,35 @@ func readManifest(dir string) (head manifestHead, err error) {
 func recompileDocument(ctx context.Context, stderr io.Writer, dir string) (*output, error) {
 	manifest, err := readManifest(dir)
 	if err != nil {
-		// Without this, a lost or conflicted manifest would make an orphan of the code.
-		if code, _ := readText(filepath.Join(dir, ir.CodeFile)); strings.Contains(string(code), `/runtime/httptool"`) {
-			return nil, fmt.Errorf("%s: %w; run agentica-gen openapi for it again", relative(filepath.Join(dir, ir.ManifestFile)), err)
-		}
+		return nil, lostManifest(dir, "httptool", "openapi", err)
 	}
-	if err != nil || manifest.API == nil || manifest.API.Origin == nil {
+	if manifest.API == nil || manifest.API.Origin == nil {
 		return nil, nil
 	}
 	return compileDocument(ctx, stderr, dir, manifest.Package, *mapPaths(*manifest.API.Origin, func(path string) string {
-		if path = filepath.FromSlash(path); filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(dir, path)
+		return pathIn(dir, path)
 	}))
+}
+
+// lostManifest fails for code that imports a runtime package, which a lost or
+// conflicted manifest would otherwise make an orphan of.
+func lostManifest(dir, imported, command string, cause error) error {
+	if code, _ := readText(filepath.Join(dir, ir.CodeFile)); strings.Contains(string(code), "/runtime/"+imported+`"`) {
+		return fmt.Errorf("%s: %w; run agentica-gen %s for it again", relative(filepath.Join(dir, ir.ManifestFile)), cause, command)
+	}
+	return nil
+}
+
+// pathFrom spells a path for the manifest in the folder base, and pathIn reads it back.
+func pathFrom(base, path string) string {
+	abs, _ := filepath.Abs(path)
+	rel, _ := filepath.Rel(base, abs) // there is none from another drive
+	return filepath.ToSlash(cmp.Or(rel, abs))
+}
+
+func pathIn(dir, path string) string {
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }

@@ -20,6 +20,9 @@ func loadSource(ctx context.Context, stderr io.Writer, source string) (*ir.Packa
 	if info, err := os.Stat(source); err != nil && !isDocumentName(source) || err == nil && info.IsDir() {
 		read = readGoPackage
 	}
+	if _, _, live := cutServer(source); live {
+		read = readServer
+	}
 	p, warnings, err := read(ctx, source)
 	if err != nil {
 		return nil, report(stderr, err)
