@@ -147,11 +147,13 @@ func (t *Tree) Rename(from, to string) error {
 	for f := range t.open {
 		f.Path = moved(f.Path)
 	}
+	if info, err := fsys.Lstat(toName); err == nil && info.Mode().IsRegular() {
+		delete(t.changed, from)
+		t.changed[to] = true
+		return nil
+	}
 	for _, p := range t.TakeChanged() {
 		t.changed[moved(p)] = true
-	}
-	if info, err := fsys.Lstat(toName); err == nil && info.Mode().IsRegular() {
-		t.changed[to] = true
 	}
 	return nil
 }
