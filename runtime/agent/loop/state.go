@@ -1,0 +1,317 @@
+package loop
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/agentica-go/agentica/runtime/model"
+)
+
+// A State is a log together with what follows from it, kept up to date so that a
+// step costs the same however long the conversation is. The zero State is an
+// empty log. It is not safe for concurrent use, and the slices that its methods
+// return must not be modified.
+type State struct {
+	log  []Entry
+	turn turn
+
+	gateOpen   bool
+	selecting  bool
+	setup      *Setup
+	known      []Known
+	candidates []string
+
+	// These describe the history since the latest compaction.
+	history     []model.Message
+	recent      int   // where its entries start in the log
+	tokens      int64 // the size of the next request
+	floor       int64 // the size of the first request after a compaction
+	compactable bool  // it holds more than a compaction would leave
+}
+
+type turn struct {
+	*Turn
+	logStart int
+	input    int // the place of its message in the history
+	end      Reason
+	ending   Reason // decided, but not yet logged
+
+	cancelled, selected bool // those stages have run
+	withdrawn           []string
+
+	calls                      []Call
+	roundStart, lastRoundStart int
+	unanswered                 int
+	held                       []model.Message // until every call has its result
+
+	retracted bool // the provider refused its message
+	replied   bool
+	draft     bool // the latest reply has yet to be judged or described
+	text      string
+
+	rounds, failures int
+	spent            int64
+}
+
+// Append adds entries to the log. It stops at the first one that cannot follow
+// those before it, such as a second result for a call.
+func (s *State) Append(entries ...Entry) error {
+	if s.log == nil {
+		// Room for a turn with one call.
+		s.log, s.history = make([]Entry, 0, max(10, len(entries))), make([]model.Message, 0, 4)
+	}
+	for i := range entries {
+		if err := s.apply(&entries[i]); err != nil {
+			return fmt.Errorf("loop: entry %d: %w", len(s.log), err)
+		}
+		s.log = append(s.log, entries[i])
+	}
+	return nil
+}
+
+func (s *State) apply(e *Entry) error {
+	t := &s.turn
+	switch {
+	case (e.Header != nil) != (len(s.log) == 0):
+		return errors.New("a log has one header, at its start")
+	case e.Header != nil:
+		if e.Header.Version != Version {
+			return fmt.Errorf("the log has format %d, and this release reads format %d", e.Header.Version, Version)
+		}
+		return nil
+	case e.Turn != nil:
+		return s.begin(e.Turn)
+	case e.Retry != nil:
+		return s.retry()
+	case !s.Open():
+		return errors.New("no turn is open")
+	}
+
+	var err error
+	switch {
+	case e.Check != nil:
+		err = s.check(e.Check)
+	case e.Decision != nil:
+		err = s.decide(e.Decision)
+	case e.Start != nil:
+		err = s.start(e.Start)
+	case e.Result != nil:
+		err = s.finish(e.Result)
+	case e.Offer != nil:
+		s.offer(e.Offer)
+	case t.unanswered > 0:
+		err = errors.New("calls still lack their results")
+	default:
+		err = s.applyBetweenRounds(e)
+	}
+	if err == nil && e.Cost != nil {
+		t.spent += e.Cost.Total()
+	}
+	return err
+}
+
+func (s *State) applyBetweenRounds(e *Entry) error {
+	t := &s.turn
+	switch {
+	case e.Reply != nil:
+		s.reply(e.Reply, e.Cost)
+	case e.End != nil:
+		s.close(e.End)
+	case e.Setup != nil:
+		if s.setup != nil {
+			return errors.New("the system text and tools are already frozen")
+		}
+		s.setup, s.known = e.Setup, e.Setup.Known
+		s.tokens += Tokens(&model.Request{System: e.Setup.System, Tools: e.Setup.Tools})
+	case e.Gate != nil:
+		s.gateOpen = true
+	case e.Withdrawal != nil:
+		t.cancelled, t.withdrawn = true, e.Withdrawal.Names
+		s.candidates = without(s.candidates, t.withdrawn...)
+		s.note(e.Withdrawal.Note)
+	case e.Verdict != nil:
+		s.judge(e.Verdict)
+	case e.Compaction != nil:
+		s.compact(e.Compaction)
+	case e.Cost == nil:
+		return errors.New("the entry is of no kind that this release knows")
+	}
+	return nil
+}
+
+func (s *State) begin(e *Turn) error {
+	if s.Open() {
+		return errors.New("the previous turn has not ended")
+	}
+	s.compactable = len(s.history) > 0
+	s.turn = turn{Turn: e, logStart: len(s.log), input: len(s.history)}
+	s.say(model.User(s.turn.message()...))
+	return nil
+}
+
+func (t *turn) message() []model.Part {
+	if t.Note == "" {
+		return t.Input
+	}
+	return append(slices.Clip(t.Input), model.Text(t.Note))
+}
+
+func (s *State) retry() error {
+	if !s.CanRetry() {
+		return errors.New("there is no turn to retry")
+	}
+	t := &s.turn
+	t.end, t.ending, t.rounds, t.failures, t.spent = "", "", 0, 0, 0
+	return nil
+}
+
+func (s *State) close(e *End) {
+	t := &s.turn
+	t.end = e.Reason
+	if e.Note == "" {
+		return
+	}
+	s.history = slices.Clone(s.history) // earlier requests share the array
+	if !t.replied {
+		s.history[t.input], t.retracted = model.User(model.Text(e.Note)), true
+		return
+	}
+	for i := len(s.history) - 1; i > t.input && s.history[i].Role != model.RoleAssistant; i-- {
+		m := &s.history[i]
+		if slices.ContainsFunc(m.Parts, isImage) {
+			m.Parts = append(slices.DeleteFunc(slices.Clone(m.Parts), isImage), model.Text(e.Note))
+		}
+	}
+}
+
+func isImage(p model.Part) bool {
+	return p.Kind == model.KindImage
+}
+
+// maxCandidates bounds how many unused tools stay candidates. The oldest lapse.
+const maxCandidates = 50
+
+func (s *State) offer(e *Offer) {
+	if e.Shortlist {
+		s.selecting, s.turn.selected = true, true
+	}
+	s.candidates = slices.Concat(without(without(s.candidates, e.Removed...), e.Found...), e.Found)
+	s.candidates = s.candidates[max(0, len(s.candidates)-maxCandidates):]
+
+	if len(e.Added)+len(e.Removed) > 0 {
+		replaced := map[string]bool{}
+		for _, name := range e.Removed {
+			replaced[name] = true
+		}
+		for _, tool := range e.Added {
+			replaced[tool.Name] = true
+		}
+		kept := slices.DeleteFunc(slices.Clone(s.known), func(tool Known) bool { return replaced[tool.Name] })
+		s.known = slices.Concat(kept, e.Added)
+	}
+	switch {
+	case len(e.Parts) == 0:
+	case s.turn.unanswered > 0:
+		s.turn.held = append(s.turn.held, model.System(e.Parts...))
+	default:
+		s.say(model.System(e.Parts...))
+	}
+}
+
+func (s *State) reply(e *Reply, cost *Cost) {
+	t := &s.turn
+	t.replied, t.draft, t.text, s.compactable = true, false, e.Message.Text(), true
+	switch e.Stage {
+	case StageCall:
+		t.rounds++
+		s.say(e.Message)
+		s.measure(cost)
+		if hasCalls(e.Message) {
+			t.addCalls(e)
+		}
+	case StageInitialize:
+		// Signed reasoning would not be valid under the call stage's system text.
+		if t.text != "" {
+			s.say(model.Assistant(model.Text(t.text)))
+		}
+	}
+
+	switch {
+	case e.Stop == model.StopRefused:
+		t.ending = Refused
+	case e.Stop == model.StopOther, e.Stop == model.StopLength && t.unanswered == 0:
+		t.ending = Truncated
+	case t.unanswered > 0:
+		return
+	case e.Stage != StageCall:
+		t.ending = Done
+	case e.Stop == model.StopMalformed:
+		t.failures++
+	case e.Stop == model.StopPaused:
+	case t.Answer != "" || s.Describes():
+		t.draft = true
+	default:
+		t.ending = Done
+	}
+	if t.unanswered == 0 {
+		s.note(e.Note)
+	}
+}
+
+func hasCalls(m model.Message) bool {
+	return slices.ContainsFunc(m.Parts, func(p model.Part) bool { return p.Call != nil })
+}
+
+// measure corrects the size of the history with what the provider counted.
+func (s *State) measure(cost *Cost) {
+	if cost != nil {
+		s.tokens = cost.Total()
+	}
+	if s.floor < 0 {
+		s.floor = s.tokens
+	}
+}
+
+func (s *State) judge(e *Verdict) {
+	t := &s.turn
+	t.draft = false
+	if e.Answer != "" {
+		t.text, t.ending = e.Answer, Done
+		return
+	}
+	t.failures++
+	s.note(e.Feedback)
+}
+
+func (s *State) compact(e *Compaction) {
+	t := &s.turn
+	s.history, s.setup, s.known, s.candidates = nil, nil, nil, nil
+	s.recent, s.tokens, s.floor, s.compactable = t.logStart, 0, -1, false
+	s.selecting, t.selected = false, false
+
+	// Whichever is newer comes last, so that the model does not start over.
+	if !t.replied {
+		s.note(e.Summary)
+	}
+	t.input = len(s.history)
+	s.say(model.User(t.message()...))
+	if t.replied {
+		s.note(e.Summary)
+	}
+}
+
+func (s *State) say(m model.Message) {
+	if len(m.Parts) > 0 {
+		s.history = append(s.history, m)
+		s.tokens += messageTokens(m)
+	}
+}
+
+// note adds text as the user's, since it may quote a tool and so deserves no
+// more trust than that.
+func (s *State) note(text string) {
+	if text != "" {
+		s.say(model.User(model.Text(text)))
+	}
+}
