@@ -299,25 +299,21 @@ func decodeAddr(s *validate.Scanner, v *netip.Addr) {
 
 func decodeSpecial(s *validate.Scanner, v *Special) {
 	var seen [3]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "wait":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"wait":`, &seen[0]) {
 			v.Wait = s.Duration(s.Match(s.Text(), &pattern4))
-		case "note":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"note":`, &seen[1]) {
 			if !s.Null() {
 				v.Note.Valid = true
 				v.Note.String = s.Text()
 			}
-		case "nodes":
-			s.Once(&seen[2])
+		}
+		if s.Field(`"nodes":`, &seen[2]) {
 			v.Nodes = []Node{}
 			for s.Array(); s.Element(); {
 				decodeNode(s, validate.Next(&v.Nodes))
 			}
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[1] && seen[2])
@@ -345,16 +341,12 @@ func decodeNode(s *validate.Scanner, v *Node) {
 
 func decodeLeaf(s *validate.Scanner, v *Leaf) {
 	var seen [2]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "type":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"type":`, &seen[0]) {
 			s.Enum(s.Text(), "leaf")
-		case "value":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"value":`, &seen[1]) {
 			v.Value = s.Float64()
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1])
@@ -362,13 +354,11 @@ func decodeLeaf(s *validate.Scanner, v *Leaf) {
 
 func decodeBranch(s *validate.Scanner, v *Branch) {
 	var seen [2]bool
-	for s.Object(); s.Member(); {
-		switch s.Key() {
-		case "type":
-			s.Once(&seen[0])
+	for s.Struct(); s.Fields(); {
+		if s.Field(`"type":`, &seen[0]) {
 			s.Enum(s.Text(), "branch")
-		case "below":
-			s.Once(&seen[1])
+		}
+		if s.Field(`"below":`, &seen[1]) {
 			v.Below = map[Size]Node{}
 			for s.Object(); s.Entry(); {
 				key, value := validate.Zeros(v.Below)
@@ -377,8 +367,6 @@ func decodeBranch(s *validate.Scanner, v *Branch) {
 				decodeNode(s, &value)
 				validate.Put(s, v.Below, key, value)
 			}
-		default:
-			s.Refuse()
 		}
 	}
 	s.Check(seen[0] && seen[1])
