@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentica-go/agentica/internal/cli"
+	"github.com/agentica-go/agentica/internal/drift"
 	"github.com/agentica-go/agentica/ir"
 	"github.com/agentica-go/agentica/loader"
 )
@@ -50,12 +51,16 @@ func loaderFlags(flags *flag.FlagSet) *loader.Config {
 // compile returns what each package's folder should hold. It writes nothing, so
 // a failure in one package leaves the output of all untouched.
 func compile(ctx context.Context, stderr io.Writer, config *loader.Config, patterns []string) ([]*output, error) {
-	if len(patterns) == 0 {
-		patterns = []string{"."}
+	codeless, patterns := drift.Codeless(orCurrent(patterns))
+	var matches []loader.Match
+	if patterns != nil {
+		var err error
+		if matches, err = config.Load(ctx, patterns...); err != nil {
+			return nil, report(stderr, err)
+		}
 	}
-	matches, err := config.Load(ctx, patterns...)
-	if err != nil {
-		return nil, report(stderr, err)
+	for _, dir := range codeless {
+		matches = append(matches, loader.Match{Dir: dir, Excluded: true}) // restored, but never deleted
 	}
 	outputs, errs := make([]*output, len(matches)), make([]error, len(matches))
 	stderr = &lockedWriter{out: stderr}

@@ -102,7 +102,7 @@ func (n *node) key(name string, was, now object) {
 		n.note(at, Breaking, "is gone")
 		return
 	case q != nil && !refuses(b) && (p == nil || refuses(a)):
-		if n.added(at, q, a); n.mode == input && q.Required {
+		if n.added(at, q, a); q.Required {
 			return
 		}
 	default:
@@ -118,7 +118,7 @@ func (n *node) key(name string, was, now object) {
 	switch {
 	case was.required[name] && !now.required[name]:
 		n.widened(at, "%s", optional)
-	case now.required[name] && !was.required[name] && (p != nil || n.mode != output):
+	case now.required[name] && !was.required[name]:
 		n.narrowed(at, "%s", required)
 	}
 }

@@ -200,12 +200,10 @@ func bound(keyword string, inclusive, exclusive json.Number, direction int, whol
 
 // rational returns nil for no number, and for one with a vast exponent.
 func rational(n json.Number) *big.Rat {
-	text := ir.ParseDecimal(string(n)).String()
-	if n == "" || strings.Contains(text, "e") {
+	if n == "" {
 		return nil
 	}
-	r, _ := new(big.Rat).SetString(text)
-	return r
+	return ir.ParseDecimal(string(n)).Rat()
 }
 
 func (n *node) numbers(a, b *ir.Schema, whole bool) {
