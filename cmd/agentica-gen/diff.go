@@ -56,8 +56,8 @@ func thresholdFlag[T ~string](flags *flag.FlagSet, least T, grades []T) (fails f
 }
 
 func diffSources(ctx context.Context, stderr io.Writer, config *loader.Config, before, after string, o diff.Options) ([]finding.Finding, error) {
-	// A package's document may have moved on since, so the old version is what it was generated as.
-	if manifest, err := readManifest(before); err == nil && manifest.API != nil {
+	// A package's document or server may have moved on since, so the old version is what it was generated as.
+	if manifest, err := readManifest(before); err == nil && (manifest.API != nil || manifest.MCP != nil) {
 		before = filepath.Join(before, ir.ManifestFile)
 	}
 	var versions [2]*ir.Package
@@ -116,7 +116,7 @@ type loaded struct {
 // loadPackages is loadSource for commands that point into their source. It
 // takes patterns too, and compiles a generated package again from its origin.
 func loadPackages(ctx context.Context, stderr io.Writer, config *loader.Config, source string) ([]loaded, error) {
-	if isFileSource(source) {
+	if _, _, live := cutServer(source); live || isFileSource(source) {
 		p, err := loadSource(ctx, stderr, source)
 		if err != nil {
 			return nil, err

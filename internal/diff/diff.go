@@ -79,7 +79,7 @@ type version struct {
 
 func newVersion(p *ir.Package) version { return version{p, ir.InputView(), ir.OutputView()} }
 
-func (v version) isList() bool { return v.Name == "" && v.API == nil && v.Tools != nil }
+func (v version) isList() bool { return v.Name == "" && v.API == nil && v.MCP == nil && v.Tools != nil }
 
 // standalone returns the types that stand alone, as tools that do nothing.
 func (v version) standalone() (tools []*ir.Tool) {

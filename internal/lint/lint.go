@@ -128,7 +128,7 @@ func (s site) edit(inGo, key string) string {
 	case s.tool.HTTP != nil:
 		return "set `" + key + "` for it in " + override.FileName
 	}
-	return "change it where the tool is defined, or set `" + key + "` for it in an override file"
+	return "change it where the tool is defined"
 }
 
 func (l *linter) report(at site, rule string, level finding.Level, fix, format string, args ...any) {
