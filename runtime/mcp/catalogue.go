@@ -49,10 +49,16 @@ func (s *Server) currentCatalogue() *catalogue {
 	return c
 }
 
-// inputOf says "type": "object" at the top, without which clients refuse the whole list.
+// inputOf says "type": "object" at the top, without which clients refuse the
+// whole list. A sound schema that stands alone is otherwise kept as written.
 func inputOf(t *tool.Tool) json.RawMessage {
-	tree, _ := t.Input.Tree()
-	rest := slices.DeleteFunc(slices.Clone(tree.Value()), func(m ir.Member) bool { return m.Key == "type" })
+	tree, flaws := t.Input.Tree()
+	written, _ := ir.ParseJSON([]byte(t.Input.Source))
+	root, ok := written.(ir.Object)
+	if !ok || flaws != nil || t.Input.Shared != nil || tree.Ref != nil {
+		root = slices.Clone(tree.Value())
+	}
+	rest := slices.DeleteFunc(root, func(m ir.Member) bool { return m.Key == "type" })
 	return ir.AppendJSON(nil, append(ir.Object{{Key: "type", Value: "object"}}, rest...))
 }
 
