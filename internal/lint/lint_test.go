@@ -149,7 +149,8 @@ func TestSilencing(t *testing.T) {
 	check(t, p, lint.Options{}, "misspelled", `no rule is named "secrets"`)
 }
 
-// Well-kept documents must stay quiet but for what is plainly so: secrets, size and missing descriptions.
+// Well-kept documents must stay quiet but for what is plainly so: secrets, size,
+// and descriptions that are missing or copied.
 func TestFewAlarmsOnLargeDocuments(t *testing.T) {
 	for _, doc := range corpus.Large(t) {
 		p, _, err := openapi.Load(t.Context(), doc.Path, openapi.Options{})
@@ -158,11 +159,11 @@ func TestFewAlarmsOnLargeDocuments(t *testing.T) {
 		}
 		var alarms []finding.Finding
 		for _, f := range lint.Package(p, doc.Name, lint.Options{Disable: []string{"secret", "size", "description"}}).Findings {
-			if f.Level != finding.Notice {
+			if f.Level != finding.Notice && !strings.HasPrefix(f.Message, "it has the description") {
 				alarms = append(alarms, f)
 			}
 		}
-		if len(alarms) > doc.Operations/50 {
+		if len(alarms) > doc.Operations/100 {
 			t.Errorf("%s has %d alarms, such as %v", doc.Name, len(alarms), alarms[0])
 		}
 	}
