@@ -163,6 +163,9 @@ func (g *generator) encodeRef(b *jen.Group, src place, d *ir.Def) {
 }
 
 func (g *generator) encodeStruct(b *jen.Group, src place, s *ir.Schema) {
+	if !stores(s) && src.expr != "_" {
+		b.Id("_").Op("=").Add(src.addr())
+	}
 	b.Add(g.write("Open", jen.LitRune('{')))
 	for _, p := range s.Properties {
 		key := g.write("Key", literal(p.Name))

@@ -89,6 +89,19 @@ const (
 	GoUnion
 )
 
+// Zero returns the JSON of a scalar's zero value, or nil for other kinds.
+func (k Kind) Zero() any {
+	switch k {
+	case GoBool:
+		return false
+	case GoString:
+		return ""
+	case GoInt, GoUint, GoFloat, GoNumber:
+		return json.Number("0")
+	}
+	return nil
+}
+
 // A Field is where a struct holds a property.
 type Field struct {
 	// Via lists the embedded fields that lead to it, outermost first.

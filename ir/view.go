@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"encoding/json"
 	"slices"
 )
 
@@ -100,11 +99,8 @@ func (s *Schema) withZero(omitted bool) *Schema {
 	switch target.Go.Kind {
 	case GoSlice, GoMap, GoBytes, GoUnion:
 		c.Nullable = true
-	case GoString, GoInt, GoUint, GoFloat:
-		var zero any = json.Number("0")
-		if target.Go.Kind == GoString {
-			zero = ""
-		}
+	case GoBool, GoString, GoInt, GoUint, GoFloat, GoNumber:
+		zero := target.Go.Kind.Zero()
 		if target.Enum != nil && !slices.ContainsFunc(target.Enum, func(v any) bool { return Equal(v, zero) }) {
 			held := *target.Go
 			held.Pointers, held.Wrapper = s.Go.Pointers, s.Go.Wrapper

@@ -56,8 +56,11 @@ func (b *builder) fileConstraints(path string) (exprs []constraint.Expr) {
 	}
 	syntax := b.file(b.pkg.Path(), base).syntax
 	for _, group := range syntax.Comments {
+		if group.Pos() > syntax.Package {
+			break
+		}
 		for _, c := range group.List {
-			if c.Pos() > syntax.Package || !constraint.IsGoBuild(c.Text) {
+			if !constraint.IsGoBuild(c.Text) {
 				continue
 			}
 			if expr, err := constraint.Parse(c.Text); err == nil {

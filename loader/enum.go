@@ -70,9 +70,8 @@ func (b *builder) values(t *types.Named) []*types.Const {
 
 // constantsOf returns the constants that a type's package declares of it, in source order.
 func (s *sources) constantsOf(t *types.TypeName) []*types.Const {
-	byType := s.constants[t.Pkg()]
-	if byType == nil {
-		byType = map[types.Object][]*types.Const{}
+	byType := s.constants.get(t.Pkg(), func() map[types.Object][]*types.Const {
+		byType := map[types.Object][]*types.Const{}
 		for _, name := range t.Pkg().Scope().Names() {
 			if c, ok := t.Pkg().Scope().Lookup(name).(*types.Const); ok {
 				if named, ok := types.Unalias(c.Type()).(*types.Named); ok {
@@ -80,8 +79,8 @@ func (s *sources) constantsOf(t *types.TypeName) []*types.Const {
 				}
 			}
 		}
-		s.constants[t.Pkg()] = byType
-	}
+		return byType
+	})
 	return inSourceOrder(s, slices.Clone(byType[t]))
 }
 

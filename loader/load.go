@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/packages"
 
@@ -64,23 +65,27 @@ func (c Config) Load(ctx context.Context, patterns ...string) ([]Match, error) {
 	}
 	slices.SortFunc(pkgs, func(a, b *packages.Package) int { return strings.Compare(a.ID, b.ID) })
 	src := newSources(pkgs)
-	var matches []Match
-	var failures ir.Diagnostics
-	for _, pkg := range pkgs {
-		m := Match{Path: pkg.PkgPath, Dir: pkg.Dir, Warnings: excludedDirectives(pkg)}
-		m.Excluded = m.Warnings != nil
-		var diagnostics ir.Diagnostics
-		if !m.Excluded || len(pkg.GoFiles) > 0 {
-			m.Package, diagnostics = describe(src, pkg)
-		}
-		if diagnostics.Err() != nil {
-			m.Package, failures = nil, append(failures, diagnostics...)
-		} else {
-			m.Warnings = append(m.Warnings, diagnostics...)
-		}
-		matches = append(matches, m)
+	matches, failures := make([]Match, len(pkgs)), make([]ir.Diagnostics, len(pkgs))
+	var wg sync.WaitGroup
+	for i, pkg := range pkgs {
+		wg.Go(func() { matches[i], failures[i] = match(src, pkg) })
 	}
-	return matches, failures.Err()
+	wg.Wait()
+	return matches, slices.Concat(failures...).Err()
+}
+
+// match returns diagnostics only if there is an error among them.
+func match(src *sources, pkg *packages.Package) (Match, ir.Diagnostics) {
+	m := Match{Path: pkg.PkgPath, Dir: pkg.Dir, Warnings: excludedDirectives(pkg)}
+	if m.Excluded = m.Warnings != nil; m.Excluded && len(pkg.GoFiles) == 0 {
+		return m, nil
+	}
+	p, diagnostics := describe(src, pkg)
+	if diagnostics.Err() != nil {
+		return m, diagnostics
+	}
+	m.Package, m.Warnings = p, append(m.Warnings, diagnostics...)
+	return m, nil
 }
 
 // list loads the packages. The go command sees earlier output at first, since
@@ -98,14 +103,17 @@ func (c Config) list(ctx context.Context, patterns []string) ([]*packages.Packag
 	if err != nil {
 		return nil, err
 	}
-	tripped, hidden := false, map[string]string{}
-	for pkg := range packages.Postorder(pkgs) {
-		tripped = tripped || slices.ContainsFunc(pkg.Errors, blocksLoading)
+	all := slices.Collect(packages.Postorder(pkgs))
+	if !slices.ContainsFunc(all, func(pkg *packages.Package) bool { return slices.ContainsFunc(pkg.Errors, blocksLoading) }) {
+		return pkgs, nil
+	}
+	hidden := map[string]string{}
+	for _, pkg := range all {
 		if file := filepath.Join(pkg.Dir, ir.CodeFile); pkg.Dir != "" && isOwnOutput(file) {
 			hidden[file] = ""
 		}
 	}
-	if !tripped || len(hidden) == 0 {
+	if len(hidden) == 0 {
 		return pkgs, nil
 	}
 	// Config.Overlay would do, but it has every dependency checked from source.

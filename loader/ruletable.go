@@ -189,19 +189,6 @@ func boundRule(name, param string, held *ir.Go) (*ir.Schema, bool, error) {
 	return c, true, nil
 }
 
-// zeroOf returns the JSON of a scalar's zero value, or nil for other kinds.
-func zeroOf(kind ir.Kind) any {
-	switch kind {
-	case ir.GoBool:
-		return false
-	case ir.GoString:
-		return ""
-	case ir.GoInt, ir.GoUint, ir.GoFloat:
-		return json.Number("0")
-	}
-	return nil
-}
-
 // acceptsZero reports whether keywords that came from rules accept a kind's zero value.
 func acceptsZero(c *ir.Schema, kind ir.Kind) bool {
 	sign := func(n json.Number) int { return ir.CompareNumbers(n, "0") }
@@ -211,14 +198,14 @@ func acceptsZero(c *ir.Schema, kind ir.Kind) bool {
 		!positive(c.MinLength) && (kind == ir.GoArray || !positive(c.MinItems)) && !positive(c.MinProperties) &&
 		sign(c.Minimum) <= 0 && sign(c.Maximum) >= 0 &&
 		(c.ExclusiveMinimum == "" || sign(c.ExclusiveMinimum) < 0) && (c.ExclusiveMaximum == "" || sign(c.ExclusiveMaximum) > 0) &&
-		(c.Enum == nil || slices.ContainsFunc(c.Enum, func(v any) bool { return ir.Equal(v, zeroOf(kind)) })) &&
+		(c.Enum == nil || slices.ContainsFunc(c.Enum, func(v any) bool { return ir.Equal(v, kind.Zero()) })) &&
 		(c.Not == nil || !acceptsZero(c.Not, kind)) &&
 		!slices.ContainsFunc(c.AllOf, func(c *ir.Schema) bool { return !acceptsZero(c, kind) })
 }
 
 // notZero returns the plainest keywords that refuse the zero of s, beside those in c.
 func notZero(c, s *ir.Schema) *ir.Schema {
-	zero := zeroOf(s.Go.Kind)
+	zero := s.Go.Kind.Zero()
 	values := c.Enum
 	if values == nil {
 		values = s.Enum
@@ -238,7 +225,7 @@ func notZero(c, s *ir.Schema) *ir.Schema {
 
 // orZero widens keywords to the zero of s, which omitempty excuses.
 func orZero(c, s *ir.Schema) *ir.Schema {
-	zero := zeroOf(s.Go.Kind)
+	zero := s.Go.Kind.Zero()
 	if zero == nil {
 		return c
 	}

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"go/types"
 
 	"github.com/agentica-go/agentica/internal/override"
@@ -60,8 +61,25 @@ func (b *builder) define(def *ir.Def, t *types.Named) {
 	for _, p := range s.Properties {
 		p.NoLint = append(p.NoLint, d.noLint()...)
 	}
+	nameElement(def, s)
 	b.validateMethods(s, t)
 	def.Schema = b.declare(s, d)
+}
+
+// nameElement makes a named type of an unnamed struct in the collection s. Its
+// fields may refer to the collection, and so copy it, before all have their tags.
+func nameElement(def *ir.Def, s *ir.Schema) {
+	for s.Ref == nil && (s.Items != nil || s.Go.Kind == ir.GoMap) {
+		if s = cmp.Or(s.Items, s.AdditionalProperties); s.Go.Kind != ir.GoStruct {
+			continue
+		}
+		object := *s
+		*s = ir.Schema{
+			Ref: &ir.Def{Name: def.Name + "Item", Schema: &object, Pos: def.Pos}, Nullable: s.Nullable,
+			Go: &ir.Go{Pointers: s.Go.Pointers, Wrapper: s.Go.Wrapper, Type: s.Go.Type},
+		}
+		object.Nullable, object.Go.Pointers, object.Go.Wrapper = false, 0, ""
+	}
 }
 
 // declare returns the schema that a directive puts in the place of s, or else s.

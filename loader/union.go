@@ -39,7 +39,7 @@ func (b *builder) dynamic(t types.Type, iface *types.Interface) *ir.Schema {
 	if hidden := b.hiddenVariant(named.Obj().Pkg(), iface, u.variants); hidden != "" {
 		return b.flaw(opaque(), input, "export it, or mark it "+directivePrefix+"ignore", "%s has the variant %s, which package %s cannot name", u.name, hidden, b.pkg.Name())
 	}
-	if u.variants == nil {
+	if len(u.variants) == 0 {
 		return b.flaw(opaque(), bothSides, "declare its variants in its package", "no type implements %s", u.name)
 	}
 	s := &ir.Schema{Go: &ir.Go{Kind: ir.GoUnion}}
@@ -58,15 +58,31 @@ func (b *builder) dynamic(t types.Type, iface *types.Interface) *ir.Schema {
 }
 
 func (b *builder) variants(pkg *types.Package, iface *types.Interface) []*types.TypeName {
-	all := members(b.sources, pkg, func(obj *types.TypeName) bool {
-		t := obj.Type()
-		return b.visible(obj) && !obj.IsAlias() && !types.IsInterface(t) && !isGeneric(t) && !isInvalid(t) &&
-			types.Implements(types.NewPointer(t), iface) && !b.decl(obj).has("ignore")
+	all := slices.DeleteFunc(b.typesWith(pkg, iface.Method(0).Name()), func(obj *types.TypeName) bool {
+		return !b.visible(obj) || !types.Implements(types.NewPointer(obj.Type()), iface) || b.decl(obj).has("ignore")
 	})
 	// An unexported struct that others embed to seal themselves is no variant.
 	return slices.DeleteFunc(slices.Clone(all), func(obj *types.TypeName) bool {
 		return !obj.Exported() && !b.decl(obj).has("variant") && embedsAny(all, obj.Name())
 	})
+}
+
+// typesWith returns the concrete types of pkg that have a method of that name, in source order.
+func (s *sources) typesWith(pkg *types.Package, method string) []*types.TypeName {
+	byMethod := s.methods.get(pkg, func() map[string][]*types.TypeName {
+		byMethod := map[string][]*types.TypeName{}
+		for _, name := range pkg.Scope().Names() {
+			obj, ok := pkg.Scope().Lookup(name).(*types.TypeName)
+			if !ok || obj.IsAlias() || isGeneric(obj.Type()) {
+				continue
+			}
+			for m := range types.NewMethodSet(types.NewPointer(obj.Type())).Methods() {
+				byMethod[m.Obj().Name()] = append(byMethod[m.Obj().Name()], obj)
+			}
+		}
+		return byMethod
+	})
+	return inSourceOrder(s, slices.Clone(byMethod[method]))
 }
 
 func embedsAny(structs []*types.TypeName, name string) bool {
@@ -119,8 +135,8 @@ func (b *builder) discriminate(s *ir.Schema) {
 		if object.Flaw != nil && object.Flaw.Warning {
 			object.Flaw = nil // the discriminator is all that it needs
 		}
-		if object.Go.Kind != ir.GoStruct {
-			b.flaw(s, bothSides, "make it a plain struct, or mark it "+directivePrefix+"ignore",
+		if object.Go.Kind != ir.GoStruct && (object.Go.Kind != ir.GoJSON || object.Properties == nil) {
+			b.flaw(s, bothSides, "make it a struct, declare its schema with that key, or mark it "+directivePrefix+"ignore",
 				"the variant %s of %s has no place for a key that names it", u.variants[i].Name(), u.name)
 			return
 		}
@@ -176,6 +192,12 @@ func ownTag(p *ir.Property, spellings []string) string {
 
 func tagVariant(object *ir.Schema, key string, spellings []string, tag string) (_, problem string) {
 	p := object.Property(key)
+	if object.Go.Kind == ir.GoJSON { // it writes its own tag
+		if p == nil || !p.Required || len(p.Schema.Values()) != 1 || ownTag(p, nil) == "" {
+			return "", "its declared schema has no required " + ir.JSON(key) + " with a const"
+		}
+		return ownTag(p, nil), ""
+	}
 	if p == nil {
 		p = &ir.Property{Name: key, Schema: ir.Builtin(ir.GoString, 0, "string")}
 		object.Properties = slices.Insert(object.Properties, 0, p)

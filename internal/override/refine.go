@@ -55,9 +55,17 @@ func Inline(s *ir.Schema) *ir.Schema {
 		}
 		s = c
 	}
+	return deepCopy(s)
+}
+
+// deepCopy shares only named types with s, so a copy can stand inside s without closing a loop.
+func deepCopy(s *ir.Schema) *ir.Schema {
 	s = s.Clone()
 	if s.Go != nil {
 		s.Go = new(*s.Go)
+	}
+	for sub := range s.Subschemas() {
+		*sub = deepCopy(*sub)
 	}
 	return s
 }
