@@ -388,3 +388,11 @@ func TestLint(t *testing.T) {
 	expect(t, "lint tools.json", 0)
 	expect(t, "lint --target openai tools.json", 1, "tools.json:3: provider: b.c: openai would refuse the name")
 }
+
+func TestDocumentedWorkflowIsOurs(t *testing.T) {
+	page, pageErr := os.ReadFile("../../docs/ci.md")
+	workflow, err := os.ReadFile("../../.github/workflows/tools.yml")
+	if err != nil || pageErr != nil || !strings.Contains(string(page), string(workflow)) {
+		t.Error("docs/ci.md does not show .github/workflows/tools.yml", pageErr, err)
+	}
+}
