@@ -171,6 +171,9 @@ func (m *mapper) fits(n *node, v any) bool {
 	if v == nil {
 		return n.takesNull()
 	}
+	if m.restore && among(v, explicitNull) {
+		return false // it is meant for a variant in which it stands for null
+	}
 	return slices.ContainsFunc(n.leaves(), func(n *node) bool {
 		if !n.typ.Allows(ir.TypeOf(v)) || n.values != nil && !slices.ContainsFunc(n.values, func(value any) bool { return ir.Equal(value, v) }) {
 			return false

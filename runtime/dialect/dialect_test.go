@@ -108,7 +108,8 @@ func TestFallBackFromStrict(t *testing.T) {
 	for schema, want := range map[string]string{
 		`{}`:                "v: takes any value",
 		`{"type":"object"}`: "v: takes any keys",
-		`{"type":"array","items":{"type":"object","additionalProperties":{"type":"string"}}}`: "v[]: takes any keys",
+		`{"type":"array","items":{"type":"object","additionalProperties":{"type":"string"}}}`:                      "v[]: takes any keys",
+		`{"anyOf":[{"properties":{"a":{"type":"string"}}},{"properties":{"a":{"type":"null"}},"required":["a"]}]}`: "null or absent",
 		`{"enum":["a\"b"]}`: "has a quote",
 		deep:                "has 11 levels of nesting",
 		`{"enum":[` + strings.Join(values, ",") + `]}`: "has 1001 enum values",
@@ -145,6 +146,15 @@ func TestRestoreArgs(t *testing.T) {
 		if got := lower(t, test.target, schema).RestoreArgs(test.args); got != test.want {
 			t.Errorf("%s: %s\n got %s\nwant %s", test.target, test.args, got, test.want)
 		}
+	}
+}
+
+func TestExplicitNullPicksItsVariant(t *testing.T) {
+	lowered := lower(t, dialect.OpenAIStrict, holding(`{"anyOf":[
+		{"properties":{"a":{"type":"string"}},"required":["a"]},
+		{"properties":{"a":{"type":["integer","null"]}}}]}`))
+	if got := lowered.RestoreArgs(`{"v":{"a":"__null__"}}`); got != `{"v":{"a":null}}` {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -49,6 +49,9 @@ func lower(r *rules, full *ir.Schema) (*Schema, error) {
 		return nil, err
 	}
 	l.dropSelfVariants()
+	if r.strict {
+		l.checkUnions()
+	}
 	if r.softLoops {
 		l.softenLoops()
 	}

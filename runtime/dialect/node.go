@@ -77,6 +77,21 @@ func (n *node) leaves() []*node {
 	return slices.DeleteFunc(n.alternatives(), func(a *node) bool { return !a.leaf() })
 }
 
+// containers returns the leaves that are objects or arrays.
+func (n *node) containers() []*node {
+	return slices.DeleteFunc(n.leaves(), func(leaf *node) bool { return leaf.typ&(ir.ObjectType|ir.Array) == 0 })
+}
+
+// property returns the property that has the tool's own name, or nil.
+func (n *node) property(name string) *property {
+	for _, p := range n.properties {
+		if p.name == name {
+			return p
+		}
+	}
+	return nil
+}
+
 func (n *node) takes(typ ir.Types) bool {
 	return slices.ContainsFunc(n.leaves(), func(leaf *node) bool { return leaf.typ.Allows(typ) })
 }

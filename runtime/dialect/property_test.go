@@ -13,7 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/agentica-go/agentica/internal/corpus"
-	"github.com/agentica-go/agentica/internal/vendortest"
+	"github.com/agentica-go/agentica/internal/vendortest/toolrules"
 	"github.com/agentica-go/agentica/ir"
 	"github.com/agentica-go/agentica/openapi"
 	"github.com/agentica-go/agentica/runtime/dialect"
@@ -21,7 +21,7 @@ import (
 
 func checkName(target dialect.Target, name string) error {
 	none, _ := target.Lower("")
-	return vendortest.CheckTool(string(target), name, none.JSON)
+	return toolrules.Check(string(target), name, none.JSON)
 }
 
 // checkRules fails if the vendor would refuse the schema, or if it is not strict and does not say why.
@@ -33,7 +33,7 @@ func checkRules(t testing.TB, target dialect.Target, lowered *dialect.Schema) {
 			t.Errorf("no reason for leaving strict mode: %.2000s", lowered.JSON)
 		}
 	}
-	if err := vendortest.CheckTool(string(target), "tool", lowered.JSON); err != nil {
+	if err := toolrules.Check(string(target), "tool", lowered.JSON); err != nil {
 		t.Errorf("%s would refuse: %v\n%.2000s", target, err, lowered.JSON)
 	}
 }
@@ -186,7 +186,7 @@ func lowerAnything(t *testing.T, schema string, args ...string) {
 			return
 		}
 		checkRules(t, target, lowered)
-		if err := vendortest.CheckDraft(lowered.JSON); err != nil {
+		if err := toolrules.CheckDraft(lowered.JSON); err != nil {
 			t.Errorf("%s: %v\n%s", target, err, lowered.JSON)
 		}
 		for _, text := range args {

@@ -1,4 +1,6 @@
-package vendortest
+// Package toolrules checks a tool against what each vendor accepts. It shares no
+// code with package dialect, which it tests.
+package toolrules
 
 import (
 	"cmp"
@@ -12,25 +14,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 )
-
-// toolChecker checks each declaration once.
-type toolChecker struct{ passed sync.Map }
-
-func (c *toolChecker) add(req *Request, target, name, schema string) error {
-	if slices.Contains(req.Tools, name) {
-		return fmt.Errorf("tool names must be unique, and %q is not", name)
-	}
-	req.Tools = append(req.Tools, name)
-	key := [3]string{target, name, schema}
-	if _, ok := c.passed.Load(key); ok {
-		return nil
-	}
-	if err := cmp.Or(CheckTool(target, name, schema), CheckDraft(schema)); err != nil {
-		return fmt.Errorf("tool %q: %w", name, err)
-	}
-	c.passed.Store(key, true)
-	return nil
-}
 
 var metaschema = sync.OnceValue(func() *jsonschema.Schema {
 	return jsonschema.NewCompiler().MustCompile("https://json-schema.org/draft/2020-12/schema") // built in
@@ -67,9 +50,9 @@ var (
 	}
 )
 
-// CheckTool returns what the target would refuse or lose of a tool, or nil.
+// Check returns what the target would refuse or lose of a tool, or nil.
 // Targets are named as in package dialect.
-func CheckTool(target, name, schema string) error {
+func Check(target, name, schema string) error {
 	c := &schemaCheck{schemaRules: targets[target], target: target, root: gjson.Parse(schema)}
 	switch {
 	case !c.name.MatchString(name):
