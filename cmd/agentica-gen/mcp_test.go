@@ -50,7 +50,7 @@ func expectSnapshot(t *testing.T, status int, want, command string) {
 }
 
 func TestSnapshot(t *testing.T) {
-	const ticket = `{"type":"object","properties":{"id":{"type":"integer","minimum":1}},"required":["id"]}`
+	const ticket = `{"type":"object","properties":{"id":{"type":"integer","minimum":1,"maximum":1e18}},"required":["id"]}`
 	echo := func(name, description, input, output string) *tool.Tool {
 		info := tool.Info{Name: name, Description: description}
 		if output != "" {

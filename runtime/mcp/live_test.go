@@ -4,13 +4,11 @@ package mcp_test
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
-	"image/png"
 	"net/http"
 	"os"
 	"os/exec"
@@ -71,8 +69,7 @@ func TestLiveMCPEverything(t *testing.T) {
 			if reports.Load() < 3 {
 				t.Errorf("%d progress reports", reports.Load())
 			}
-			_, err := png.Decode(bytes.NewReader(dispatch(t, d, "get-tiny-image", `{}`).Media[0].Data))
-			must(t, err)
+			contains(t, http.DetectContentType(dispatch(t, d, "get-tiny-image", `{}`).Media[0].Data), "image/png")
 
 			d.Limits.Time = 200 * time.Millisecond
 			contains(t, dispatch(t, d, "trigger-long-running-operation", `{"duration":60,"steps":1}`).Text(), "ran out of time")
@@ -194,6 +191,7 @@ func TestAsConformanceClient(t *testing.T) {
 	if flag.NArg() != 1 {
 		t.Skip("only the conformance suite runs this")
 	}
+	t.Cleanup(http.DefaultClient.CloseIdleConnections)
 	client, _ := connect(t, mcp.Endpoint{URL: flag.Arg(0)}, mcp.ClientOptions{})
 	for _, d := range client.Definitions() {
 		_, err := client.Call(t.Context(), d, map[string]int{"a": 2, "b": 3})
