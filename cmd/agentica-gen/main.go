@@ -10,9 +10,20 @@
 // 0 for success, 1 for a finding such as drift, and 2 for trouble.
 package main
 
-import "github.com/agentica-go/agentica/internal/cli"
+import (
+	"os"
+	"runtime/debug"
 
-func main() { program().Main() }
+	"github.com/agentica-go/agentica/internal/cli"
+)
+
+func main() {
+	// A run is short and its heap small, so collecting at the usual pace would take a fifth of its time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	program().Main()
+}
 
 func program() cli.Program {
 	return cli.Program{Name: "agentica-gen", Commands: []cli.Command{
