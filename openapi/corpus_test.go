@@ -1,6 +1,7 @@
 package openapi_test
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -75,19 +76,72 @@ func logCounts(t *testing.T, counts map[string]int) {
 	}
 }
 
+// testPackages builds and vets a package for each document, and gives each
+// generated validator the arguments that its schema accepts.
 func testPackages(t *testing.T, documents []realDocument) {
 	if testing.Short() {
 		t.Skip("compiles 62 packages")
 	}
 	module := scratch.New(t)
+	var imports, checks strings.Builder
+	tools := 0
 	for i, d := range documents {
-		d.pkg.Name = "api"
+		d.pkg.Name = "p" + strconv.Itoa(i) + strings.Split(d.Name, "-")[0]
 		code, err := emit.Package(d.pkg)
 		if err != nil {
-			t.Errorf("%s: %v", d.Name, err)
+			t.Fatalf("%s: %v", d.Name, err)
 		}
-		module.Write("p"+strconv.Itoa(i)+strings.Split(d.Name, "-")[0]+"/"+ir.CodeFile, string(code))
+		samples, view := ir.Object{}, ir.InputView()
+		for _, tool := range d.pkg.Tools {
+			samples.Add(tool.Name, (&sampler{}).value(view.Of(tool.Args)))
+			tools++
+		}
+		module.Write(d.pkg.Name+"/"+ir.CodeFile, string(code))
+		module.Write(d.pkg.Name+".json", ir.JSON(samples))
+		fmt.Fprintf(&imports, "%q\n", scratch.Path+"/"+d.pkg.Name)
+		fmt.Fprintf(&checks, "check(%q, %[1]s.New)\n", d.pkg.Name)
 	}
-	module.Go("build", "-gcflags=-N -l", "./...") // optimising would double the time and find nothing more
+	module.Write("main.go", fmt.Sprintf(checkProgram, &imports, &checks))
+	// Optimising would double the time and find nothing more.
+	if out := module.Go("run", "-gcflags="+scratch.Path+"/...=-N -l", "."); out != strconv.Itoa(tools) {
+		t.Errorf("want %d valid calls, got:\n%.4000s", tools, out)
+	}
 	module.Go("vet", "./...")
 }
+
+const checkProgram = `package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/agentica-go/agentica/runtime/httptool"
+	"github.com/agentica-go/agentica/runtime/tool"
+	%s
+)
+
+var valid int
+
+func check[C interface{ Tools() tool.Set }](name string, open func(httptool.Config) (C, error)) {
+	var samples map[string]json.RawMessage
+	text, _ := os.ReadFile(name + ".json")
+	json.Unmarshal(text, &samples)
+	client, _ := open(httptool.Config{BaseURL: "http://127.0.0.1"})
+	registry, _ := tool.NewRegistry(client.Tools())
+	d := tool.Dispatcher{Registry: registry, Exact: true}
+	for op, args := range samples {
+		if _, failure := d.Prepare(context.Background(), tool.Request{Name: op, Arguments: string(args)}); failure != nil {
+			fmt.Println(name, op, failure.Err)
+		} else {
+			valid++
+		}
+	}
+}
+
+func main() {
+	%s
+	fmt.Print(valid)
+}
+`

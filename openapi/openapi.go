@@ -73,7 +73,8 @@ type document struct {
 func load(location string, opts Options, read func(string) ([]byte, error)) (*ir.Package, ir.Diagnostics, error) {
 	d := &document{
 		opts: opts, files: files{read: read, byName: map[string]*file{}},
-		guessed: map[string]bool{}, schemas: schemas{defs: map[string]*ir.Def{}}, texts: map[string]string{},
+		guessed: map[string]bool{}, texts: map[string]string{},
+		schemas: schemas{defs: map[string]*ir.Def{}, tags: map[string]map[string][]any{}},
 	}
 	var err error
 	if d.root, err = d.files.open(location); err != nil {

@@ -118,6 +118,7 @@ func TestRefusals(t *testing.T) {
 		"openapi: 3.0.0\npaths: &a {b: *a}": "inside its own anchor",
 		`{"a":` + strings.Repeat("[", 600) + strings.Repeat("]", 600) + "}": "nests more than",
 		"":                                   "empty",
+		"openapi: 3.0.0\ninfo:\n\ttitle: a":  `line 3: found character that cannot start any token: "\ttitle: a"`,
 		"<html></html>":                      "not an OpenAPI document",
 		"swagger: '1.2'":                     "version 1.2",
 		"openapi: 3.0.0\npaths: {}":          "no operations",
@@ -332,6 +333,31 @@ paths:
 			wantText(t, err, ": "+want)
 		} else if toolNames(p) != want {
 			t.Errorf("%+v: got %s, want %s", opts, toolNames(p), want)
+		}
+	}
+}
+
+func TestServers(t *testing.T) {
+	for head, want := range map[string]string{
+		"openapi: 3.0.0\nservers: [{url: 'http://a.test'}, {url: 'https://a.test'}]": "https://a.test",
+		"openapi: 3.0.0\nservers: [{url: a.test/v1}]":                                "https://a.test/v1",
+		"openapi: 3.0.0\nservers: [{url: v1.2}]":                                     "v1.2",
+		"swagger: '2.0'\nhost: a.test\nbasePath: v1\nschemes: [http, https]":         "https://a.test/v1",
+	} {
+		if p, _ := parse(t, head+"\npaths: {/a: {get: {}}}"); p.API.Server.URL != want {
+			t.Errorf("got %s, want %s", p.API.Server.URL, want)
+		}
+	}
+}
+
+func TestWaivedSecurity(t *testing.T) {
+	for waivers, want := range map[int]int{2: 0, 12: 1} {
+		document := "openapi: 3.0.0\nsecurity: [{k: []}]\ncomponents: {securitySchemes: {k: {type: http, scheme: bearer}}}\npaths:"
+		for i := range waivers {
+			document += fmt.Sprintf("\n  /a%d: {get: {security: []}}", i)
+		}
+		if p, warnings := parse(t, document); len(p.Tools[0].HTTP.Security) != want || len(warnings) != want {
+			t.Errorf("%d waivers: %v, %v", waivers, p.Tools[0].HTTP.Security, warnings)
 		}
 	}
 }

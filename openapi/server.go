@@ -70,6 +70,9 @@ func (d *document) absolute(address string) string {
 	if isURL(address) || strings.HasPrefix(address, "{") {
 		return address
 	}
+	if first, _, _ := strings.Cut(address, "/"); strings.Index(first, ".") > 0 && !strings.ContainsAny(first[len(first)-1:], "0123456789") {
+		return "https://" + address // a host whose scheme was forgotten, unlike v1.2
+	}
 	if isURL(d.opts.URL) {
 		if resolved, err := relativeTo(d.opts.URL, cmp.Or(address, "/")); err == nil {
 			return strings.NewReplacer("%7B", "{", "%7D", "}").Replace(resolved)

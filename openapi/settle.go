@@ -26,6 +26,9 @@ func (d *document) settle() {
 			fitValues(s)
 			offerRequired(s)
 			s.Extra = without(s.Extra, tagKey)
+			if s.Types != ir.String || s.Values() != nil { // only free text is hard to guess
+				s.Extra = without(s.Extra, "examples")
+			}
 		},
 	} {
 		for _, s := range innerFirst(d.schemas.roots) {
@@ -78,33 +81,32 @@ func (d *document) cutCycles() {
 			}
 		}
 	}
-	open := map[*ir.Schema]bool{} // false once finished
-	var visit func(*ir.Schema)
-	visit = func(s *ir.Schema) {
-		if _, seen := open[s]; seen || s == nil {
-			return
+	const open = -1
+	heights := map[*ir.Schema]int{} // the longest chain of references from each schema
+	var height func(*ir.Schema) int
+	height = func(s *ir.Schema) int {
+		if h, seen := heights[s]; seen || s == nil {
+			return h
 		}
-		open[s] = true
-		if s.Ref != nil && open[s.Ref.Schema] {
-			at, known := places[s.Ref]
-			if !known {
-				at = d.root
+		heights[s] = open
+		h := 0
+		if s.Ref != nil {
+			if h = height(s.Ref.Schema) + 1; h == open+1 || h >= maxRefChain {
+				d.warn(places[s.Ref].or(d.root), "%s is defined by a cycle of references, or by more than %d in a row%s", s.Ref.Name, maxRefChain, acceptsAny)
+				s.Ref, h = nil, 0
 			}
-			d.warn(at, "%s is defined by a cycle of references%s", s.Ref.Name, acceptsAny)
-			s.Ref = nil
-		} else if s.Ref != nil {
-			visit(s.Ref.Schema)
 		}
 		for _, sub := range slices.Concat(s.AllOf, s.AnyOf, s.OneOf, []*ir.Schema{s.Not, s.If, s.Then, s.Else}) {
-			visit(sub)
+			h = max(h, height(sub))
 		}
 		for _, p := range s.DependentSchemas {
-			visit(p.Schema)
+			h = max(h, height(p.Schema))
 		}
-		open[s] = false
+		heights[s] = h
+		return h
 	}
 	for _, def := range d.schemas.order {
-		visit(def.Schema)
+		height(def.Schema)
 	}
 }
 

@@ -20,6 +20,11 @@ func parseYAML(data []byte) (any, *yaml.Node, error) {
 	var tree yaml.Node
 	if err := yaml.NewDecoder(bytes.NewReader(data)).Decode(&tree); errors.Is(err, io.EOF) {
 		return nil, nil, errors.New("the file is empty")
+	} else if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
+		// Quoting the line shows what cannot be seen in it, such as a tab.
+		lines := bytes.Split(data, []byte("\n"))
+		line := min(max(syntax.Mark.Line, 1), len(lines))
+		return nil, nil, fmt.Errorf("line %d: %s: %+.80q", line, syntax.Message, lines[line-1])
 	} else if err != nil {
 		return nil, nil, err
 	}

@@ -296,7 +296,7 @@ func TestCall(t *testing.T) {
 		t.Fatal(err)
 	}
 	op := httptool.Operations(p)[0]
-	_, err = client.Call(t.Context(), op, struct{}{})
+	_, err = client.Call(t.Context(), op, nil)
 	if status, ok := errors.AsType[*httptool.StatusError](err); !ok || status.Status != http.StatusNotFound {
 		t.Errorf("got %v, want a status", err)
 	}

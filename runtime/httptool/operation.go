@@ -54,6 +54,9 @@ func (op *Operation) encode(args any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if string(text) == "null" { // a nil pointer
+		text = []byte("{}")
+	}
 	// The limit on size is for what models write, not for the application's uploads.
 	exact := validate.Options{Exact: true, MaxBytes: math.MaxInt}
 	if op.Decoder == nil {

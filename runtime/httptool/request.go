@@ -227,6 +227,9 @@ func withHost(ctx context.Context, args ir.Object, host ir.HostArg) (ir.Object, 
 	if err != nil {
 		return nil, tool.Internal(fmt.Errorf("host-only value %q: %w", host.Name, err))
 	}
+	if len(host.Path) == 1 { // the arguments are closed, and their keys are not sent
+		return append(args, ir.Member{Key: host.Path[0], Value: v}), nil
+	}
 	return put(args, host.Path, v), nil
 }
 
@@ -240,7 +243,8 @@ func put(o ir.Object, path []string, v any) ir.Object {
 		v = put(inner, path[1:], v)
 	}
 	o = slices.DeleteFunc(o, func(m ir.Member) bool {
-		return m.Key == key || len(path) == 1 && strings.EqualFold(m.Key, key) || strings.HasPrefix(m.Key, key+"[") && len(path) == 1
+		stem, _, _ := strings.Cut(m.Key, "[")
+		return m.Key == key || strings.EqualFold(stem, key)
 	})
 	return append(o, ir.Member{Key: key, Value: v})
 }
