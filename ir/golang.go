@@ -43,6 +43,9 @@ type Go struct {
 	// Hosts is set by the input View to the struct's host-only properties.
 	Hosts []*Property
 
+	// Fields names the fields of a GoTuple.
+	Fields []string
+
 	// Validate says that the value, through its address, has a method Validate() error.
 	Validate bool
 	// ValidateVia leads to the embedded structs that have such a method, where the value has none of its own.
@@ -87,6 +90,16 @@ const (
 	// to one, with a required string property whose Const tells it apart. That
 	// property has no Field if the struct does not hold it.
 	GoUnion
+
+	// The kinds below cross by reference, or hold what does. See [Handle].
+
+	GoObject // Type is the pointer or interface itself
+	GoSeq    // iter.Seq of Items
+	GoSeqErr // iter.Seq2 of Items and error
+	GoSeq2   // iter.Seq2, whose Items is a GoTuple of Key and Value
+	// GoTuple is a struct that is written as a list. Its fields are Go.Fields,
+	// and their schemas are PrefixItems.
+	GoTuple
 )
 
 // Zero returns the JSON of a scalar's zero value, or nil for other kinds.

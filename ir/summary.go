@@ -25,6 +25,8 @@ func (s *Schema) summarize(depth int) string {
 	switch {
 	case s.Never:
 		return "no value"
+	case s.Class() != "":
+		return "a " + s.Class() + " object"
 	case values != nil:
 		return ListValues(values)
 	case s.Types == 0 && variants != nil && depth > 0:

@@ -12,6 +12,10 @@ type Package struct {
 	Tools []*Tool
 	// Types are the types that stand alone, as validators and answers.
 	Types []*Type
+	// Classes are the types that a model can come to hold by reference.
+	Classes []*Class
+	// Agentic lists what a model implements.
+	Agentic []*Agentic
 	// Source is set for a package read from Go source.
 	Source *Source
 	// API is set for a package read from an OpenAPI document.
@@ -42,6 +46,8 @@ type Tool struct {
 	Bulk bool
 	// Idempotent says that repeating a call does no more than making it once.
 	Idempotent bool
+	// Attribute marks a member of a [Class] that reads a field.
+	Attribute bool
 	// NoLint names the lint rules that are silenced here and below.
 	NoLint []string
 
@@ -100,6 +106,8 @@ type Func struct {
 	Params []Param
 	// Lone says that Args, with its Pointers, describes the one parameter.
 	Lone bool
+	// Literal marks a constructor that has no function: its Lone arguments are the object.
+	Literal bool
 	// Variadic says that the last of Params is spread.
 	Variadic bool
 

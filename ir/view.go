@@ -56,7 +56,11 @@ func toOutput(s *Schema) {
 		}
 	}
 	switch s.Go.Kind {
-	case GoSlice, GoArray:
+	case GoTuple:
+		for i, item := range s.PrefixItems {
+			s.PrefixItems[i] = item.withZero(false)
+		}
+	case GoSlice, GoArray, GoSeq, GoSeqErr:
 		s.Items = s.Items.withZero(false)
 	case GoMap:
 		s.AdditionalProperties = s.AdditionalProperties.withZero(false)
@@ -97,7 +101,7 @@ func (s *Schema) withZero(omitted bool) *Schema {
 		return s
 	}
 	switch target.Go.Kind {
-	case GoSlice, GoMap, GoBytes, GoUnion:
+	case GoSlice, GoMap, GoBytes, GoUnion, GoObject:
 		c.Nullable = true
 	case GoBool, GoString, GoInt, GoUint, GoFloat, GoNumber:
 		zero := target.Go.Kind.Zero()
@@ -118,7 +122,7 @@ func (s *Schema) dropInputRules() {
 	switch s.Go.Kind {
 	case GoJSON, GoText:
 		return // the declared schema is all that is known
-	case GoArray:
+	case GoArray, GoTuple:
 	default:
 		s.MinItems, s.MaxItems = nil, nil
 	}

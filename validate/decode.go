@@ -23,6 +23,8 @@ type Options struct {
 	Exact bool
 	// Host supplies host-only fields by name. Without it they stay zero.
 	Host func(name string) (any, error)
+	// Object returns the Go object behind a handle, or nil. Without it no handle is valid.
+	Object func(handle string) any
 }
 
 func (o *Options) maxDepth() int { return cmp.Or(o.MaxDepth, DefaultMaxDepth) }
@@ -75,8 +77,8 @@ var scanners = sync.Pool{New: func() any { return new(Scanner) }}
 func scan[T any](text string, decoder func(*Scanner, *T), o *Options) (*T, ending) {
 	s := scanners.Get().(*Scanner)
 	s.text, s.room = text, int32(o.maxDepth())
-	if o.Host != nil {
-		s.rarely().host = o.Host
+	if o.Host != nil || o.Object != nil {
+		s.more = &rarely{host: o.Host, object: o.Object}
 	}
 	v := new(T)
 	s.begin()

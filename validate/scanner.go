@@ -21,6 +21,7 @@ type rarely struct {
 	faults    []located
 	unsettled bool // an unmarshaler failed, so hooks would see a partial value
 	host      func(name string) (any, error)
+	object    func(handle string) any
 	err       error // ends the decode, whatever the text
 }
 

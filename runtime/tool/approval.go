@@ -61,7 +61,7 @@ type Approval string
 
 // Approve returns the approval for c. Call it once somebody has agreed.
 func (c *Call) Approve() Approval {
-	return Approval(fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q%s", c.id, c.tool.Name, c.arguments))))
+	return Approval(fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q%s", c.id, c.name, c.arguments))))
 }
 
 // An Approver decides about a call, usually by asking a person.
@@ -91,7 +91,7 @@ func (d *Dispatcher) Decide(ctx context.Context, call *Call, decision Decision) 
 	if decision.Arguments == "" {
 		return call, nil
 	}
-	edited, failure := d.Prepare(ctx, Request{ID: call.id, Name: call.tool.Name, Arguments: decision.Arguments})
+	edited, failure := d.Prepare(ctx, Request{ID: call.id, Name: call.name, Arguments: decision.Arguments})
 	if failure != nil {
 		failure.Text = "The approver changed the arguments. " + failure.Text
 	}

@@ -68,6 +68,7 @@ type Request struct {
 // A Call is a request whose tool is known and whose arguments are valid.
 type Call struct {
 	id, arguments string
+	name          string // as requested, so with the handle of a member's object
 	tool          *Tool
 	invoke        invoke
 	verdict       Verdict
@@ -132,15 +133,15 @@ func (d *Dispatcher) Prepare(ctx context.Context, r Request) (call *Call, failur
 			call, failure = nil, d.hide(ctx, r.Name, panicked(p))
 		}
 	}()
-	t := d.Registry.Lookup(r.Name)
-	if t == nil || !d.Visible(ctx, t) {
+	t := d.resolve(ctx, r.Name)
+	if t == nil {
 		return nil, d.unknown(ctx, r.Name)
 	}
 	if r.CutOff {
 		return nil, invalid(t, &validate.Feedback{Faults: []validate.Fault{validate.CutOff()}}, "")
 	}
-	run, arguments, err := t.bind(r.Arguments, d.options())
-	call = &Call{id: r.ID, arguments: arguments, tool: t, invoke: run}
+	run, arguments, err := t.bind(r.Arguments, d.options(ctx))
+	call = &Call{id: r.ID, name: r.Name, arguments: arguments, tool: t, invoke: run}
 	if err != nil {
 		return nil, d.refusal(ctx, call, err)
 	}
@@ -155,8 +156,24 @@ func (d *Dispatcher) Prepare(ctx context.Context, r Request) (call *Call, failur
 	return call, nil
 }
 
-func (d *Dispatcher) options() validate.Options {
-	return validate.Options{MaxBytes: d.Limits.ArgumentBytes, MaxDepth: d.Limits.ArgumentDepth, Exact: d.Exact}
+// resolve returns the visible tool of that name, in the registry or on one of ctx's objects.
+func (d *Dispatcher) resolve(ctx context.Context, name string) *Tool {
+	t := d.Registry.Lookup(name)
+	if t == nil {
+		t = ObjectsOf(ctx).member(name)
+	}
+	if t == nil || !d.Visible(ctx, t) {
+		return nil
+	}
+	return t
+}
+
+func (d *Dispatcher) options(ctx context.Context) validate.Options {
+	o := validate.Options{MaxBytes: d.Limits.ArgumentBytes, MaxDepth: d.Limits.ArgumentDepth, Exact: d.Exact}
+	if objects := ObjectsOf(ctx); objects != nil {
+		o.Object = objects.Value
+	}
+	return o
 }
 
 // unknown answers alike for a hidden tool and for one that does not exist.

@@ -12,10 +12,12 @@ import (
 
 // An Encoder writes JSON for generated code. It is used only for results that
 // encoding/json would write otherwise than their schema says: those with
-// unions, durations, nullable wrappers or hidden fields.
+// objects, unions, durations, nullable wrappers or hidden fields.
 type Encoder struct {
-	buf   []byte
-	depth int
+	buf     []byte
+	depth   int
+	objects *Objects
+	lasting *lasting
 }
 
 // encodeError unwinds a generated encoder, which checks for no errors.
@@ -26,7 +28,9 @@ func Encoded(encode func(*Encoder)) json.Marshaler { return encoded(encode) }
 
 type encoded func(*Encoder)
 
-func (encode encoded) MarshalJSON() (data []byte, err error) {
+func (encode encoded) MarshalJSON() ([]byte, error) { return encode.run(&Encoder{}) }
+
+func (encode encoded) run(e *Encoder) (data []byte, err error) {
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
@@ -36,8 +40,7 @@ func (encode encoded) MarshalJSON() (data []byte, err error) {
 			panic(p)
 		}
 	}()
-	var e Encoder
-	encode(&e)
+	encode(e)
 	return e.buf, nil
 }
 
@@ -78,6 +81,27 @@ func (e *Encoder) Value(v any) {
 
 // Quoted writes a string that holds v's JSON.
 func (e *Encoder) Quoted(v any) { e.Value(string(must(marshal(v)))) }
+
+// Object writes the handle of an object, or null for a nil one.
+func (e *Encoder) Object(o Object) {
+	if v := reflect.ValueOf(o.Value); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		e.Value(nil)
+		return
+	}
+	e.handle(o, nil)
+}
+
+func (e *Encoder) handle(o Object, release func()) {
+	handle, err := e.objects.hold(o, release)
+	if err != nil {
+		if release != nil {
+			release()
+		}
+		panic(encodeError{err})
+	}
+	e.separate()
+	e.buf = ir.AppendJSON(e.buf, ir.Object{{Key: ir.HandleKey, Value: handle}})
+}
 
 // Unlisted writes a union that holds none of its variants, which must be nil.
 func (e *Encoder) Unlisted(v any) {

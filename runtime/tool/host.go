@@ -27,6 +27,7 @@ type running struct {
 	context.Context
 	call      *Call
 	resolvers map[string]Resolver
+	lasting   *lasting
 
 	mu     sync.Mutex
 	values map[string]any // the host-only values handed out so far

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -50,7 +51,7 @@ type Media struct {
 	Data []byte
 }
 
-func encodeResult(v any, limit int) (r Result, err error) {
+func encodeResult(ctx context.Context, v any, limit int) (r Result, err error) {
 	if out, ok := v.(Output); ok {
 		v, r.Media = out.Value, out.Media
 	}
@@ -63,7 +64,12 @@ func encodeResult(v any, limit int) (r Result, err error) {
 	if v == nil {
 		return r, nil
 	}
-	if r.JSON, err = marshal(v); err != nil {
+	if encode, ok := v.(encoded); ok {
+		r.JSON, err = encode.run(&Encoder{objects: ObjectsOf(ctx), lasting: runningOf(ctx).lasting})
+	} else {
+		r.JSON, err = ObjectsOf(ctx).Marshal(v)
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	if len(r.JSON) > limit {

@@ -19,8 +19,8 @@ type Middleware func(next Handler) Handler
 func (d *Dispatcher) Run(ctx context.Context, call *Call, approval Approval) Result {
 	name := call.tool.Name
 	switch {
-	case d.Registry.Lookup(name) == nil || !d.Visible(ctx, call.tool):
-		return Result{Failure: d.unknown(ctx, name)}
+	case d.resolve(ctx, call.name) == nil:
+		return Result{Failure: d.unknown(ctx, call.name)}
 	case (call.NeedsApproval() || approval != "") && approval != call.Approve():
 		return Result{Failure: &Failure{Kind: Unapproved, Text: name + " was not run: it needs approval, and none was given.", Arguments: call.arguments}}
 	case ctx.Err() != nil:
@@ -84,8 +84,11 @@ func (d *Dispatcher) execute(ctx context.Context, call *Call, done chan<- Result
 	}
 	if err != nil {
 		r.Failure = d.failure(ctx, call, err)
-	} else if r, err = encodeResult(v, cmp.Or(d.Limits.ResultBytes, defaultResultBytes)); err != nil {
+	} else if r, err = encodeResult(ctx, v, cmp.Or(d.Limits.ResultBytes, defaultResultBytes)); err != nil {
 		r.Failure = d.hide(ctx, call.tool.Name, err)
+		if m, _ := errors.AsType[marked](err); m.kind == Failed {
+			r.Failure = d.failure(ctx, call, err)
+		}
 		r.Failure.Text = "The call took effect, but its result could not be encoded. " + r.Failure.Text
 	}
 	returned = true
@@ -97,7 +100,7 @@ func (d *Dispatcher) invoke(ctx context.Context, call *Call) (any, error) {
 	if len(call.tool.Hosts) == 0 {
 		return call.invoke(ctx)
 	}
-	o := d.options()
+	o := d.options(ctx)
 	o.Host = func(name string) (any, error) { return HostValue(ctx, name) }
 	run, _, err := call.tool.bind(call.arguments, o)
 	if err != nil && !isFeedback(err) {

@@ -30,6 +30,8 @@ type Info struct {
 	Bulk bool
 	// Idempotent says that repeating a call does no more than making it once.
 	Idempotent bool
+	// Attribute marks a member of a [Class] that reads a field.
+	Attribute bool
 	// Hosts names the application's values that the tool needs; see [WithHost].
 	Hosts []string
 	// Output describes the result, if that is known.
