@@ -46,7 +46,7 @@ func run(ctx context.Context) error {
 			return fmt.Errorf("%w (AGENTICA_CORPUS names the folder that holds corpus/selection)", err)
 		}
 	}
-	return errors.Join(speed(ctx, sets[0]), lexicalRecall(ctx, sets), hybridRecall(ctx, sets, embeddings))
+	return errors.Join(speed(ctx, sets[0]), lexicalRecall(ctx, sets), github(ctx), hybridRecall(ctx, sets, embeddings))
 }
 
 // A set is a catalogue with labelled queries.

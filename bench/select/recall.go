@@ -42,15 +42,20 @@ func recall(ctx context.Context, sel selector.Selector, s *set) (*split, error) 
 		if err := errors.Join(err, found.Degraded); err != nil {
 			return nil, err
 		}
-		hits := 0
-		for _, name := range q.Expected {
-			if slices.Contains(found.Names, name) {
-				hits++
-			}
-		}
-		result.add(i, 100*float64(hits)/float64(len(q.Expected)))
+		result.add(i, share(q.Expected, found.Names))
 	}
 	return &result, nil
+}
+
+// share returns the percentage of the expected names that were found.
+func share(expected, found []string) float64 {
+	hits := 0
+	for _, name := range expected {
+		if slices.Contains(found, name) {
+			hits++
+		}
+	}
+	return 100 * float64(hits) / float64(len(expected))
 }
 
 func (s *set) row(r *split) report.Row {
