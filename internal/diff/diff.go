@@ -273,9 +273,9 @@ func (c *comparison) hosts(old, t *ir.Tool, added []*ir.Property) {
 func (c *comparison) conduct(old, t *ir.Tool) {
 	asks := func(t *ir.Tool) bool { return t.Effect == ir.Destructive || t.Bulk && t.Effect != ir.ReadOnly }
 	effect := map[ir.Effect]string{ir.ReadOnly: "read-only", ir.Writes: "one that writes", ir.Destructive: "destructive"}
-	switch {
-	case old.Effect == t.Effect:
-	case old.Effect == ir.ReadOnly || old.Effect == ir.Destructive:
+	switch old.Effect {
+	case t.Effect:
+	case ir.ReadOnly, ir.Destructive:
 		c.report(t, Widening, "the tool was %s, and is now %s", effect[old.Effect], effect[t.Effect])
 	default:
 		c.report(t, Compatible, "the tool is now %s", effect[t.Effect])
