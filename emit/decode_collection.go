@@ -65,7 +65,12 @@ func (g *generator) decodeMap(b *jen.Group, dst place, s *ir.Schema) {
 	g.makeEmpty(b, dst, s, "MakeMap")
 	b.For(g.scan("Object"), g.scan("Entry"), jen.Empty()).BlockFunc(g.block(func(b *jen.Group) {
 		key, value := place{expr: g.local("key")}, place{expr: g.local("value")}
-		b.List(key.value(), value.value()).Op(":=").Add(g.support("Zeros", dst.value()))
+		if keyType, valueType := goType(keys), goType(s.AdditionalProperties); keyType != "" && valueType != "" {
+			b.Var().Add(key.value(), g.expr(keyType))
+			b.Var().Add(value.value(), g.expr(valueType))
+		} else {
+			b.List(key.value(), value.value()).Op(":=").Add(g.support("Zeros", dst.value()))
+		}
 		g.decode(b, key, keys)
 		b.Add(g.scan("Colon"))
 		g.decode(b, value, s.AdditionalProperties)

@@ -105,12 +105,11 @@ func (g *generator) decodeOther(b *jen.Group, dst, others place, s *ir.Schema) {
 
 // reach returns the place of a field, allocating the embedded structs on the way.
 func (g *generator) reach(b *jen.Group, dst place, f *ir.Field) place {
-	for _, via := range f.Via {
-		if dst = dst.embedded(via); via.Pointer {
-			b.Add(g.support("New", dst.addr()))
-		}
+	field, pointers := dst.member(f)
+	for _, pointer := range pointers {
+		b.Add(g.support("New", pointer.addr()))
 	}
-	return dst.field(f.Name)
+	return field
 }
 
 func (g *generator) fillHost(b *jen.Group, dst place, p *ir.Property) {

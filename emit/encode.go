@@ -207,12 +207,10 @@ func (g *generator) presence(src place, f *ir.Field) (place, *jen.Statement) {
 			present.Op("&&").Add(condition)
 		}
 	}
-	for _, via := range f.Via {
-		if src = src.embedded(via); via.Pointer {
-			and(src.value().Op("!=").Nil())
-		}
+	src, pointers := src.member(f)
+	for _, pointer := range pointers {
+		and(pointer.value().Op("!=").Nil())
 	}
-	src = src.field(f.Name)
 	if f.OmitEmpty {
 		and(jen.Op("!").Add(g.qual(toolPath, "Empty")).Call(src.addr()))
 	}

@@ -45,11 +45,21 @@ func (p place) operand() string {
 
 func (p place) field(name string) place { return place{expr: p.operand() + "." + name} }
 
-func (p place) embedded(e ir.Embedded) place {
-	if e.Foreign {
-		return p
+// member returns the place of a field of p, and those of the embedded pointers on the way to it.
+func (p place) member(f *ir.Field) (field place, pointers []place) {
+	at := p
+	for _, via := range f.Via {
+		if !via.Foreign {
+			at = at.field(via.Name)
+		}
+		if via.Pointer {
+			pointers = append(pointers, at)
+		}
+		if via.Implied {
+			at = p
+		}
 	}
-	return p.field(e.Name)
+	return at.field(f.Name), pointers
 }
 
 func (p place) index(i string) place {

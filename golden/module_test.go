@@ -180,7 +180,9 @@ func TestSampleIsFresh(t *testing.T) {
 	t.Parallel()
 	const dir = "./internal/sample"
 	if *update {
-		compile(t, loader.Config{}, dir)
+		if _, diagnostics := compile(t, loader.Config{}, dir); diagnostics != nil {
+			t.Fatal(diagnostics)
+		}
 	}
 	matches, err := loader.Load(t.Context(), "", dir)
 	if err != nil {

@@ -132,6 +132,8 @@ type Embedded struct {
 	ID string
 	// Foreign says that another package keeps the name to itself, so that a selector must pass over it.
 	Foreign bool
+	// Implied says that the outermost struct has the next name on the way by promotion.
+	Implied bool
 }
 
 const (

@@ -97,7 +97,7 @@ func (s *Schema) withZero(omitted bool) *Schema {
 	c := *s
 	if s.Go.Pointers > 0 {
 		c.Nullable = s.Go.Wrapper != "" || !omitted || s.Go.Pointers > 1
-	} else if omitted {
+	} else if omitted && s.Go.Wrapper == "" {
 		return s
 	}
 	switch target.Go.Kind {

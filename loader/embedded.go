@@ -10,28 +10,39 @@ import (
 // embedded describes the way from root through embedded fields to a member,
 // and reports whether generated code can take it.
 func (b *builder) embedded(root types.Type, via []*types.Var, member types.Object) (way []ir.Embedded, reachable bool) {
-	reachable = true
-	from, passing := root, false
-	// arrive checks that passing over foreign names leads to obj, and not to another of its name.
-	arrive := func(obj types.Object) {
-		if passing {
-			found, _, _ := types.LookupFieldOrMethod(from, true, b.pkg, obj.Name())
-			reachable = reachable && found != nil && found.Pos() == obj.Pos()
+	// A selector may start again at from, which is start fields along the way.
+	from, start, reachable := root, 0, true
+	for i, v := range via {
+		next := member
+		if i+1 < len(via) {
+			next = via[i+1]
 		}
-	}
-	for _, v := range via {
 		elem, pointers := deref(v.Type())
-		e := ir.Embedded{Name: v.Name(), Pointer: pointers > 0, ID: typeID(elem), Foreign: !b.visible(v)}
+		e := ir.Embedded{Name: v.Name(), Pointer: pointers > 0, ID: typeID(elem), Foreign: !b.visible(v), Implied: b.promotes(root, via[:i+1], next)}
 		way = append(way, e)
-		if e.Foreign {
-			passing, reachable = true, reachable && !e.Pointer
-		} else {
-			arrive(v)
-			from, passing = elem, false
+		if !e.Foreign {
+			from, start = elem, i+1
+		} else if e.Pointer || b.visible(next) && !b.promotes(from, via[start:i+1], next) {
+			reachable = false
 		}
 	}
-	arrive(member)
 	return way, reachable
+}
+
+// promotes reports whether obj's name on t selects obj by this very way. A
+// struct that is embedded twice has the same fields at the end of another.
+func (b *builder) promotes(t types.Type, via []*types.Var, obj types.Object) bool {
+	found, index, _ := types.LookupFieldOrMethod(t, true, b.pkg, obj.Name())
+	if found != obj || len(index) != len(via)+1 {
+		return false
+	}
+	for i, v := range via {
+		if t.Underlying().(*types.Struct).Field(index[i]) != v {
+			return false
+		}
+		t, _ = deref(v.Type())
+	}
+	return true
 }
 
 // validateMethods has the decoder call t's Validate or, if it declares none,

@@ -86,7 +86,7 @@ func parts(t types.Type) iter.Seq2[types.Type, types.Object] {
 }
 
 func (b *builder) nameable(t types.Type) bool {
-	if d, ok := t.(declared); ok && !(b.visible(d.Obj()) && b.importable(d.Obj().Pkg())) {
+	if d, ok := t.(declared); ok && (!b.visible(d.Obj()) || !b.importable(d.Obj().Pkg())) {
 		return false
 	}
 	for part, owner := range parts(t) {
@@ -169,15 +169,14 @@ const (
 
 // shape spells a signature without names, as "(int)(string,error)".
 func shape(f *types.Func) string {
-	text := ""
-	for _, tuple := range []*types.Tuple{f.Signature().Params(), f.Signature().Results()} {
+	spell := func(tuple *types.Tuple) string {
 		var list []string
 		for v := range tuple.Variables() {
 			list = append(list, strings.ReplaceAll(types.Unalias(v.Type()).String(), "[]byte", "[]uint8"))
 		}
-		text += "(" + strings.Join(list, ",") + ")"
+		return "(" + strings.Join(list, ",") + ")"
 	}
-	return text
+	return spell(f.Signature().Params()) + spell(f.Signature().Results())
 }
 
 // method finds an exported method of an addressable t. The path leads through embedded fields.

@@ -148,11 +148,11 @@ func dominant(fields []*field) (kept []*field) {
 
 // path selects f from the outermost struct, as in "Audit.Owner".
 func (f *field) path() string {
-	path := ""
+	var path []string
 	for _, v := range f.via {
-		path += v.Name() + "."
+		path = append(path, v.Name())
 	}
-	return path + f.goName
+	return strings.Join(append(path, f.goName), ".")
 }
 
 func closedObject() *ir.Schema {

@@ -212,11 +212,11 @@ func (b *builder) addHooks(s *ir.Schema) {
 		if p.Field == nil || p.Host != "" || p.Schema.ReadOnly || b.hooked[p.Field] == nil && !slices.Contains(words, p.Field.Name) {
 			continue
 		}
-		path := ""
+		var path []string
 		for _, via := range p.Field.Via {
-			path += via.Name + "."
+			path = append(path, via.Name)
 		}
-		keys = append(keys, strconv.Quote(path+p.Field.Name)+": "+strconv.Quote(p.Name))
+		keys = append(keys, strconv.Quote(strings.Join(append(path, p.Field.Name), "."))+": "+strconv.Quote(p.Name))
 	}
 	validator := b.validator
 	if validator == "" {

@@ -26,15 +26,15 @@ type sources struct {
 	methods   memo[*types.Package, map[string][]*types.TypeName]    // types by their methods' names
 }
 
-// A memo computes the value of each key once.
+// A memo keeps the first value computed for each key.
 type memo[K comparable, V any] struct{ values sync.Map }
 
 func (m *memo[K, V]) get(key K, compute func() V) V {
 	value, ok := m.values.Load(key)
 	if !ok {
-		value, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+		value, _ = m.values.LoadOrStore(key, compute())
 	}
-	return value.(func() V)()
+	return value.(V)
 }
 
 // A file indexes the declarations of one source file.

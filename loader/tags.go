@@ -172,7 +172,8 @@ func tagValue(kind valueKind, text string, of *ir.Schema) any {
 func collect(o *ir.Object, key string, v any) {
 	for i, m := range *o {
 		if list, ok := m.Value.([]any); ok && m.Key == key {
-			(*o)[i].Value = append(list, v)
+			list = append(list, v)
+			(*o)[i].Value = list
 			return
 		}
 	}

@@ -206,11 +206,11 @@ func decodePlain(s *validate.Scanner, v *Plain) {
 		case "any":
 			s.Once(&seen[0])
 			validate.New(&v.Extra)
-			v.Extra.Any = s.Any()
+			v.Any = s.Any()
 		case "raw":
 			s.Once(&seen[1])
 			validate.New(&v.Extra)
-			v.Extra.Raw = s.Raw()
+			v.Raw = s.Raw()
 		case "name":
 			s.Once(&seen[2])
 			v.Name = s.Length(s.Text(), 1, 3)
@@ -265,7 +265,8 @@ func decodePlain(s *validate.Scanner, v *Plain) {
 			s.Once(&seen[13])
 			v.ByID = map[uint8]*Plain{}
 			for s.Object(); s.Entry(); {
-				key, value := validate.Zeros(v.ByID)
+				var key uint8
+				var value *Plain
 				s.Quoted(s.Match(s.Text(), &pattern3), "an integer from 0 to 255", func() {
 					key = uint8(s.Int(0, 255))
 				})
@@ -361,7 +362,8 @@ func decodeBranch(s *validate.Scanner, v *Branch) {
 		if s.Field(`"below":`, &seen[1]) {
 			v.Below = map[Size]Node{}
 			for s.Object(); s.Entry(); {
-				key, value := validate.Zeros(v.Below)
+				var key Size
+				var value Node
 				key = Size(s.Enum(s.Text(), "narrow", "wide"))
 				s.Colon()
 				decodeNode(s, &value)
