@@ -63,8 +63,13 @@ func Packages(before, after *ir.Package, o Options) []finding.Finding {
 	}
 	c.partial = c.before.isList() != c.after.isList()
 	c.api(c.before.API, c.after.API)
-	c.tools(c.before.Tools, c.after.Tools, "tool")
-	c.tools(c.before.standalone(), c.after.standalone(), "type")
+	c.tools(c.before.Tools, c.after.Tools, plainTool)
+	if !c.partial {
+		c.tools(c.before.standalone(), c.after.standalone(), standaloneType)
+		c.classes()
+		c.tools(c.before.members(), c.after.members(), member)
+		c.agentic()
+	}
 	slices.SortStableFunc(c.findings, func(a, b finding.Finding) int {
 		return slices.Index(Classes(), Class(a.Kind)) - slices.Index(Classes(), Class(b.Kind))
 	})
@@ -93,8 +98,19 @@ func (v version) standalone() (tools []*ir.Tool) {
 	return tools
 }
 
+// A sort is what a list of tools holds, as a message calls it.
+type sort string
+
+const (
+	plainTool      sort = "tool"
+	standaloneType sort = "type"
+	member         sort = "object member"
+	function       sort = "agentic function"
+)
+
 type comparison struct {
 	Options
+	sort          sort // of the list at hand
 	before, after version
 	// partial says that one side is a bare list of tools, which does not say how they run.
 	partial  bool
@@ -119,8 +135,9 @@ func (c *comparison) report(t *ir.Tool, class Class, format string, args ...any)
 	})
 }
 
-// tools pairs two lists by name. Whatever else a model can call belongs here too.
-func (c *comparison) tools(before, after []*ir.Tool, noun string) {
+// tools pairs two lists by name.
+func (c *comparison) tools(before, after []*ir.Tool, noun sort) {
+	c.sort = noun
 	unpaired := map[string][]*ir.Tool{}
 	for _, t := range after {
 		unpaired[t.Name] = append(unpaired[t.Name], t)
@@ -133,7 +150,7 @@ func (c *comparison) tools(before, after []*ir.Tool, noun string) {
 	}
 	renamed := map[string]*ir.Tool{}
 	for _, t := range after {
-		if paired[t] == nil && identity(t) != "" {
+		if paired[t] == nil && identity(t) != "" && noun == plainTool {
 			renamed[identity(t)] = t
 		}
 	}
@@ -150,10 +167,13 @@ func (c *comparison) tools(before, after []*ir.Tool, noun string) {
 		c.tool(old, t)
 	}
 	for _, t := range after {
+		c.reach(paired[t], t)
 		switch {
 		case paired[t] != nil:
 		case t.Effect == ir.Destructive:
 			c.report(t, Widening, "a new destructive %s", noun)
+		case noun == member:
+			c.report(t, Widening, "a new %s", noun)
 		case t.Effect != ir.ReadOnly:
 			c.report(t, Widening, "a new %s that is not marked read-only", noun)
 		default:
@@ -172,7 +192,10 @@ func identity(t *ir.Tool) string {
 
 func (c *comparison) tool(old, t *ir.Tool) {
 	if text := reworded("description", old.Description, t.Description); text != "" {
-		c.report(t, Wording, "the tool %s", text)
+		c.report(t, Wording, "the %s %s", c.sort, text)
+	}
+	if old.Attribute != t.Attribute {
+		c.report(t, Breaking, "the %s changed between an attribute and a method", c.sort)
 	}
 	added := c.schemas(old, t, input, c.before.in.Of(old.Args), c.after.in.Of(t.Args))
 	switch {
@@ -224,10 +247,10 @@ func (c *comparison) place(t *ir.Tool, side mode, at *place, d delta) {
 	}
 	path := strings.TrimPrefix(at.path(), ".")
 	subject := "`" + path + "`"
-	switch {
-	case side == output && path == "":
+	switch result := (side == output) != (c.sort == function); {
+	case result && path == "":
 		subject = "the result"
-	case side == output:
+	case result:
 		subject += " in the result"
 	case path == "":
 		subject = "the input"

@@ -76,3 +76,45 @@ func TestListAgainstPackage(t *testing.T) {
 		t.Errorf("got %v", changes)
 	}
 }
+
+func TestObjects(t *testing.T) {
+	build := func(change func(*ir.Package)) *ir.Package {
+		none := &ir.Schema{Types: ir.ObjectType}
+		items := ir.Handle(ir.IteratorClass)
+		items.Items = &ir.Schema{Types: ir.String}
+		p := &ir.Package{
+			Name:  "p",
+			Tools: []*ir.Tool{{Name: "open", Args: none, Result: ir.Handle("Cart")}, {Name: "peek", Args: none}},
+			Classes: []*ir.Class{
+				{Name: "Cart", Members: []*ir.Tool{{Name: "Cart.items", Args: none, Result: items}}},
+				{Name: "Till", Root: true},
+			},
+			Agentic: []*ir.Agentic{{Name: "Clerk", Functions: []*ir.Tool{{Name: "Clerk.count", Args: none, Result: &ir.Schema{Types: ir.Number}}}}},
+		}
+		change(p)
+		return p
+	}
+	for want, change := range map[string]func(*ir.Package){
+		"": func(*ir.Package) {},
+		"widening: a new object member": func(p *ir.Package) {
+			p.Classes[1].Members = []*ir.Tool{{Name: "Till.total", Effect: ir.ReadOnly, Args: &ir.Schema{}}}
+		},
+		"widening: a new destructive object member": func(p *ir.Package) {
+			p.Classes[0].New = &ir.Tool{Name: "Cart", Effect: ir.Destructive, Args: &ir.Schema{}}
+		},
+		"breaking: the object member is gone": func(p *ir.Package) { p.Classes[0].Members = nil },
+		"widening: the model now gets a `Cart`, and can call its methods\ncompatible: the result is now described": func(p *ir.Package) {
+			p.Tools[1].Result = ir.Handle("Cart")
+		},
+		"breaking: the result was a `Cart` object, and is now a `Till` object\nwidening: the model now gets a `Till`, and can call its methods": func(p *ir.Package) {
+			p.Tools[0].Result = ir.Handle("Till")
+		},
+		"breaking: `[]` in the result was a string, and is now a boolean":              func(p *ir.Package) { p.Classes[0].Members[0].Result.Items.Types = ir.Boolean },
+		"breaking: the result was a number, and is now an integer":                     func(p *ir.Package) { p.Agentic[0].Functions[0].Result.Types = ir.Integer },
+		"breaking: the interface runs differently: persist was unset, and is now true": func(p *ir.Package) { p.Agentic[0].Persist = true },
+	} {
+		if got := lines(diff.Packages(build(func(*ir.Package) {}), build(change), diff.Options{})); got != want {
+			t.Errorf("\n got %s\nwant %s", got, want)
+		}
+	}
+}

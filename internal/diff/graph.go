@@ -246,7 +246,7 @@ func (n *node) part(at step, a, b use, m mode) {
 	if a.deprecated != b.deprecated {
 		n.note(at, Wording, "is %s deprecated", nowOrNoLonger(b.deprecated))
 	}
-	if len(a.extra)+len(b.extra) > 0 && !ir.Equal(a.extra, b.extra) {
+	if len(a.extra)+len(b.extra) > 0 && !ir.Equal(a.extra, b.extra) && a.body.Class() == b.body.Class() {
 		n.note(at, Wording, "has other examples or annotations")
 	}
 	if b.body.Values() != nil {

@@ -67,6 +67,7 @@ func (n *node) keywords(a, b *ir.Schema) {
 	}
 	if both&ir.ObjectType != 0 {
 		n.objects(a, b)
+		n.handles(a, b)
 	}
 	n.combinations(a, b)
 }
