@@ -97,7 +97,11 @@ func (c *catalog) declare(tools tool.Set, budget int) (declared []model.Tool, sh
 			break
 		}
 	}
-	for _, t := range tools {
+	for rank, t := range tools {
+		size := size
+		if rank < 3 { // the likeliest to be called, so worth the room for every argument's type
+			size = max(size, 2800)
+		}
 		if isBuiltin(t.Name) || sizeOf(t) <= size {
 			declared = append(declared, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Input.JSON()})
 		} else {
