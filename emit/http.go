@@ -3,6 +3,7 @@ package emit
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -102,7 +103,8 @@ func (g *generator) arguments(e endpoint) methodArguments {
 
 func (g *generator) endpoint(e endpoint) {
 	a := g.arguments(e)
-	g.add(apiSection, comment(e.method+" calls "+e.HTTP.Method+" "+e.HTTP.Path+". "+e.Description)).
+	summary, details, _ := strings.Cut(e.Description, "\n")
+	g.add(apiSection, comment(e.method+" calls "+e.HTTP.Method+" "+e.HTTP.Path+". "+strings.TrimRight(summary, ".:")+". "+details)).
 		Func().Params(jen.Id("c").Op("*").Id("Client")).Id(e.method).Params(a.params...).
 		Params(jen.Op("*").Add(g.qual(httptoolPath, "Response")), jen.Error()).
 		Block(jen.Return(jen.Id("c.inner.Call").Call(jen.Id("ctx"), jen.Id("&"+e.variable), a.value)))

@@ -92,7 +92,7 @@ func (d *document) follow(n node) (node, error) {
 		ref := n.get("$ref").text()
 		if ref == "" {
 			if beside != nil {
-				n.value = append(beside, object...)
+				n.value = slices.Concat(beside, object)
 			}
 			return n, nil
 		}

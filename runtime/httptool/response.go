@@ -57,16 +57,17 @@ func (r *Response) failed() bool {
 type StatusError struct{ *Response }
 
 func (e *StatusError) Error() string {
-	text := strings.TrimSpace(fmt.Sprintf("%s: status %d %s", e.request, e.Status, http.StatusText(e.Status)))
+	var text strings.Builder
+	text.WriteString(strings.TrimSpace(fmt.Sprintf("%s: status %d %s", e.request, e.Status, http.StatusText(e.Status))))
 	for _, name := range []string{"Retry-After", "Location"} {
 		if value := e.Header.Get(name); value != "" {
-			text += fmt.Sprintf(" (%s: %s)", name, e.shown(value, maxHeader))
+			fmt.Fprintf(&text, " (%s: %s)", name, e.shown(value, maxHeader))
 		}
 	}
 	if body := strings.TrimSpace(string(e.Body)); body != "" {
-		text += ": " + e.shown(body, maxErrorBody)
+		text.WriteString(": " + e.shown(body, maxErrorBody))
 	}
-	return text
+	return text.String()
 }
 
 // shown makes text fit for a model or a log. Secrets go first, so that no cut leaves half of one.
