@@ -100,7 +100,7 @@ func TestOpenAPI(t *testing.T) {
 	expect(2, "names no host", edit, "request", "docs/library.yaml", "edit_client")
 
 	module.Write("docs/library.yaml", strings.Replace(libraryDocument, "minLength: 1", "minLength: 2", 1))
-	expect(1, "out of date", "", "check", "./library")
+	expect(1, "now has minLength 2", "", "check", "./library")
 	expect(0, "", "", "./library")
 	expect(0, "", "", "check", "./library")
 
