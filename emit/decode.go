@@ -23,6 +23,8 @@ func (g *generator) support(function string, args ...jen.Code) *jen.Statement {
 func goType(s *ir.Schema) ir.TypeExpr {
 	typ := s.Go.Type
 	switch {
+	case s.Go.Whole != "":
+		return s.Go.Whole
 	case typ == "" || s.Go.Wrapper != "" && s.Go.Wrapper != nullableField:
 		return ""
 	case s.Go.Wrapper != "":
@@ -170,6 +172,8 @@ func (g *generator) decodeKind(b *jen.Group, dst place, s *ir.Schema) {
 	case s.Go.Inner != nil:
 		inner := jen.Func().Params().BlockFunc(g.block(func(b *jen.Group) { g.decode(b, dst, s.Go.Inner) }))
 		b.Add(g.scan("Quoted", g.text(s), jen.Lit(s.Go.Inner.Summary()), inner))
+	case kind == ir.GoObject:
+		b.Add(g.support("Object", jen.Id(g.scanner), dst.addr(), literal(s.Class())))
 	case kind == ir.GoStruct:
 		g.decodeStruct(b, dst, s)
 	case kind == ir.GoUnion:

@@ -26,6 +26,8 @@ func Package(p *ir.Package) ([]byte, error) {
 	g.client()
 	g.snapshot()
 	g.toolSets()
+	g.classes()
+	g.agentic()
 	g.standaloneTypes()
 	g.guards()
 	return g.render()
@@ -58,6 +60,7 @@ type generator struct {
 	decoders, encoders map[*ir.Def]string
 	inlining           map[*ir.Def]bool
 	special            map[*ir.Def]bool  // see needsEncoder
+	objectFuncs        map[string]string // by class
 	tables             map[string]string // the variable for each pattern, enum and rare schema
 }
 
@@ -67,15 +70,16 @@ func newGenerator(p *ir.Package) *generator {
 		source = &ir.Source{Path: p.Name + ".generated"} // a path that nothing imports
 	}
 	g := &generator{
-		pkg:      p,
-		file:     jen.NewFilePathName(source.Path, p.Name),
-		input:    newSide(ir.InputView(), "inputTypes"),
-		output:   newSide(ir.OutputView(), "outputTypes"),
-		decoders: map[*ir.Def]string{},
-		encoders: map[*ir.Def]string{},
-		inlining: map[*ir.Def]bool{},
-		special:  map[*ir.Def]bool{},
-		tables:   map[string]string{},
+		pkg:         p,
+		file:        jen.NewFilePathName(source.Path, p.Name),
+		input:       newSide(ir.InputView(), "inputTypes"),
+		output:      newSide(ir.OutputView(), "outputTypes"),
+		decoders:    map[*ir.Def]string{},
+		encoders:    map[*ir.Def]string{},
+		inlining:    map[*ir.Def]bool{},
+		special:     map[*ir.Def]bool{},
+		objectFuncs: map[string]string{},
+		tables:      map[string]string{},
 	}
 	g.scope = newScope(g.file, source)
 	g.declarer = newDeclarer()

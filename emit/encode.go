@@ -39,7 +39,7 @@ func differs(s *ir.Schema) bool {
 		}
 	}
 	// A map's values have no address, so encoding/json misses methods on their pointers.
-	return s.Go.Hidden || s.Go.Wrapper != "" || s.Go.Kind == ir.GoUnion || s.Go.Kind == ir.GoDuration ||
+	return s.Go.Hidden || s.Go.Wrapper != "" || s.Go.Kind == ir.GoUnion || s.Go.Kind == ir.GoDuration || s.Go.Kind >= ir.GoObject ||
 		s.Ref == nil && s.Go.Kind == ir.GoMap && ownMarshaler(s.AdditionalProperties)
 }
 
@@ -76,6 +76,11 @@ func (g *generator) encoderParam() jen.Code {
 
 func (g *generator) write(method string, args ...jen.Code) *jen.Statement {
 	return jen.Id(g.encoder + "." + method).Call(args...)
+}
+
+// encoded spells a value that writes the one at src as s says.
+func (g *generator) encoded(src place, s *ir.Schema) jen.Code {
+	return g.qual(toolPath, "Encoded").Call(jen.Func().Params(g.encoderParam()).BlockFunc(g.block(func(b *jen.Group) { g.encode(b, src, s) })))
 }
 
 // encode writes the statements that encode the value of s at src.
@@ -118,6 +123,12 @@ func (g *generator) encodeHeld(b *jen.Group, src place, s *ir.Schema) {
 		b.Add(g.write("Value", g.qual("time", "Duration").Dot("String").Call(g.asDuration(src, s))))
 	case s.Go.Quoted:
 		b.Add(g.write("Quoted", src.addr()))
+	case kind == ir.GoObject:
+		b.Add(g.write("Object", jen.Id(g.objectFuncs[s.Class()]).Call(src.value())))
+	case kind == ir.GoSeq || kind == ir.GoSeqErr || kind == ir.GoSeq2:
+		g.encodeIterator(b, src, s)
+	case kind == ir.GoTuple:
+		g.encodeTuple(b, src, s)
 	case kind == ir.GoStruct:
 		g.encodeStruct(b, src, s)
 	case kind == ir.GoUnion:

@@ -98,6 +98,15 @@ var argumentLines = jen.Options{Open: "(", Close: ")", Separator: ",", Multi: tr
 
 func keyed(key string, value jen.Code) *jen.Statement { return jen.Id(key).Op(":").Add(value) }
 
+// fieldsOf returns a function that adds a field to a struct literal, if it is present.
+func fieldsOf(b *jen.Group) func(present bool, key string, value jen.Code) {
+	return func(present bool, key string, value jen.Code) {
+		if present {
+			b.Add(keyed(key, value))
+		}
+	}
+}
+
 // comment turns any text into wrapped line comments, in which it stays text.
 func comment(text string) *jen.Statement {
 	const width, most = 96, 8

@@ -37,18 +37,25 @@ func (g *generator) toolSet(name string, tools []*ir.Tool) {
 		params = append(params, jen.Id(receiver).Add(g.expr(tools[0].Func.Receiver)))
 	}
 	g.add(apiSection, comment(doc)).Func().Id(name + "Tools").Params(params...).Add(g.qual(toolPath, "Set")).Block(
-		jen.Return(g.qual(toolPath, "Set").CustomFunc(lines, func(set *jen.Group) {
-			for _, t := range tools {
-				g.block(func(set *jen.Group) { set.Add(g.funcTool(t, receiver)) })(set)
-			}
-		})),
+		jen.Return(g.setLiteral(tools, receiver)),
 	)
+}
+
+func (g *generator) setLiteral(tools []*ir.Tool, receiver string) jen.Code {
+	return g.qual(toolPath, "Set").CustomFunc(lines, func(set *jen.Group) {
+		for _, t := range tools {
+			g.block(func(set *jen.Group) { set.Add(g.funcTool(t, receiver)) })(set)
+		}
+	})
 }
 
 func (g *generator) funcTool(t *ir.Tool, receiver string) jen.Code {
 	base := names.Unexported(t.Func.ReceiverName + "_" + t.Func.Name)
-	args := g.input.view.Of(t.Args)
+	args, result := g.input.view.Of(t.Args), g.output.view.Result(t.Result)
 	held := *args.Go
+	if t.Attribute {
+		return g.qual(toolPath, "New").Call(g.info(t, base, result), g.qual(toolPath, "NoArguments"), g.handler(t, receiver, base, "struct{}", result))
+	}
 	if !t.Func.Lone {
 		held.Type = g.paramStruct(base+"Args", t.Func.Params)
 	}
@@ -56,7 +63,6 @@ func (g *generator) funcTool(t *ir.Tool, receiver string) jen.Code {
 
 	input := g.global(base + "Input")
 	g.add(schemaSection).Var().Id(input).Op("=").Add(g.typeLiteral(args, args, base+"Args"))
-	result := g.output.view.Result(t.Result)
 	return g.qual(toolPath, "New").Call(g.info(t, base, result), jen.Id(input), g.handler(t, receiver, base, held.Type, result))
 }
 
@@ -82,12 +88,7 @@ func (g *generator) typeLiteral(s, bound *ir.Schema, name string) *jen.Statement
 // info spells a tool.Info. The result is in the output view, or nil.
 func (g *generator) info(t *ir.Tool, base string, result *ir.Schema) *jen.Statement {
 	return g.qual(toolPath, "Info").CustomFunc(lines, func(b *jen.Group) {
-		add := func(present bool, key string, value jen.Code) {
-			if present {
-				b.Add(keyed(key, value))
-			}
-		}
-		hosts := ir.HostNames(t.Args)
+		add, hosts := fieldsOf(b), ir.HostNames(t.Args)
 		add(true, "Name", literal(t.Name))
 		add(t.Description != "", "Description", literal(t.Description))
 		add(t.Set != "", "Set", literal(t.Set))
@@ -96,6 +97,7 @@ func (g *generator) info(t *ir.Tool, base string, result *ir.Schema) *jen.Statem
 		add(t.Effect == ir.Destructive, "Effect", g.qual(toolPath, "Destructive"))
 		add(t.Bulk, "Bulk", jen.True())
 		add(t.Idempotent, "Idempotent", jen.True())
+		add(t.Attribute, "Attribute", jen.True())
 		add(hosts != nil, "Hosts", jen.Index().String().Values(literals(hosts)...))
 		if result != nil {
 			add(true, "Output", g.schemaVar(base+"Output", &g.output, result))
@@ -111,6 +113,9 @@ func (g *generator) handler(t *ir.Tool, receiver, base string, argsType ir.TypeE
 	if f.Context {
 		ctx = g.local("ctx")
 		values = append(values, jen.Id(ctx))
+		if lazy(result) {
+			values[0] = g.qual(toolPath, "Lasting").Call(values[0])
+		}
 	}
 	if f.Lone || len(f.Params) > 0 {
 		args.expr = g.local("args")
@@ -127,10 +132,16 @@ func (g *generator) handler(t *ir.Tool, receiver, base string, argsType ir.TypeE
 		}
 		values = append(values, value)
 	}
+	call := callee(f, receiver)
+	if f.Literal {
+		call = args.addr()
+	} else if !t.Attribute {
+		call.Call(values...)
+	}
 	return jen.Func().
 		Params(jen.Id(ctx).Add(g.qual("context", "Context")), jen.Id(args.expr).Op("*").Add(g.expr(argsType))).
 		Params(jen.Any(), jen.Error()).
-		BlockFunc(func(b *jen.Group) { g.returnResult(b, f, callee(f, receiver).Call(values...), base, result) })
+		BlockFunc(func(b *jen.Group) { g.returnResult(b, f, call, base, result) })
 }
 
 func callee(f *ir.Func, receiver string) *jen.Statement {
@@ -186,8 +197,7 @@ func (g *generator) returnResult(b *jen.Group, f *ir.Func, call jen.Code, base s
 		b.Return(dst.addr(), jen.Id(err)) // encoding/json finds methods on a pointer only this way
 		return
 	}
-	encode := jen.Func().Params(g.encoderParam()).BlockFunc(func(b *jen.Group) { g.encode(b, dst, result) })
-	b.Return(g.qual(toolPath, "Encoded").Call(encode), jen.Id(err))
+	b.Return(g.encoded(dst, result), jen.Id(err))
 }
 
 func (g *generator) standaloneTypes() {

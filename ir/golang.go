@@ -28,7 +28,9 @@ type Go struct {
 	Wrapper string
 
 	Type TypeExpr
-	Kind Kind
+	// Whole, where code must name the variable that holds all this, is its type.
+	Whole TypeExpr
+	Kind  Kind
 	// Bits is the size of a number; int and uint count as 64.
 	Bits int
 	// Quoted is encoding/json's ",string" option. The schema describes the

@@ -38,6 +38,14 @@ func (c *Class) Tools() []*Tool {
 	return append([]*Tool{c.New}, c.Members...)
 }
 
+// Members returns what a model can call on the package's classes.
+func (p *Package) Members() (tools []*Tool) {
+	for _, c := range p.Classes {
+		tools = append(tools, c.Tools()...)
+	}
+	return tools
+}
+
 // An Agentic is an interface or function type that a model implements.
 type Agentic struct {
 	Name        string `json:"name"`
@@ -66,10 +74,19 @@ func Handle(class string) *Schema {
 }
 
 // Class returns the class that s is a [Handle] for, or "".
-func (s *Schema) Class() string { return get[string](s.Extra, classKeyword) }
+func (s *Schema) Class() string {
+	if s == nil {
+		return ""
+	}
+	return get[string](s.Extra, classKeyword)
+}
 
-// ClassesIn lists the classes whose handles the schemas can hold, in the order met.
-func ClassesIn(schemas ...*Schema) []string {
+// ClassesIn lists the classes that the tools take and return, in the order met.
+func ClassesIn(tools ...*Tool) []string {
+	var schemas []*Schema
+	for _, t := range tools {
+		schemas = append(schemas, t.Args, t.Result)
+	}
 	var names []string
 	seen := map[string]bool{"": true, IteratorClass: true}
 	for s := range Walk(schemas...) {

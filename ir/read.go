@@ -32,7 +32,7 @@ func (r *Reader) Read(v any, pointer string) *Schema {
 	var late Object
 	for _, m := range object {
 		switch m.Key {
-		case "required", "nullable", "additionalItems", "exclusiveMinimum", "exclusiveMaximum":
+		case "required", "nullable", "additionalItems", "exclusiveMinimum", "exclusiveMaximum", "dependencies", "dependentRequired":
 			late = append(late, m) // their meaning depends on other keywords
 		default:
 			r.keyword(s, m, pointer)

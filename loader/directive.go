@@ -51,6 +51,10 @@ var grammar = map[string]struct {
 	"tags":        {onFunc | onType, "a tool or a type with tools", " TAG...", regexp.MustCompile(`.`)},
 	"param":       {onFunc, aFunc, ` NAME key:"value"...`, regexp.MustCompile(`^\S+\s+\w+:".*"$`)},
 	"tools":       {onType, aType, " [prefix=TEXT]", regexp.MustCompile(`^(prefix=\S+)?$`)},
+	"object":      {onType, aType, "", nil},
+	"expose":      {onAlias, "an alias of another package's type", " [include|exclude|readonly|fields=PATTERN,...]...", regexp.MustCompile(`^((include|exclude|readonly|fields)=\S+\s*)*$`)},
+	"constructor": {onFunc, "a function", "", nil},
+	"agentic":     {onType, "an interface or a function type", " [persist] [model=NAME] [tokens=N]", regexp.MustCompile(`^((persist|model=\S+|tokens=[1-9]\d{0,8})(\s+|$))*$`)},
 	"type":        {onType | onAlias, "a type", "", nil},
 	"schema":      {onType | onField, "a field, or " + aType, " {JSON SCHEMA}", regexp.MustCompile(`.`)},
 	"enum":        {onType, aType, " [off]", regexp.MustCompile(`^(off)?$`)},
@@ -124,7 +128,7 @@ func (b *builder) checkDirectives(f *file) {
 	}
 	for _, decl := range f.decls {
 		for _, d := range decl.directives {
-			if d != decl.directive(d.name) && !slices.Contains([]string{"param", "tags", "nolint"}, d.name) {
+			if d != decl.directive(d.name) && !slices.Contains([]string{"param", "tags", "nolint", "expose"}, d.name) {
 				b.errorf(d.pos, "keep one", "%s stands twice", d)
 			}
 		}

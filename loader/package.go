@@ -26,6 +26,7 @@ type builder struct {
 
 	defs    typeutil.Map // of *ir.Def
 	guarded typeutil.Map
+	objects objects
 	// validator is the user's own, if a directive names one.
 	validator ir.TypeExpr
 
@@ -58,7 +59,8 @@ func describe(src *sources, pkg *packages.Package) (*ir.Package, ir.Diagnostics)
 		return nil, nil
 	}
 	b.declarations()
-	if b.out.Tools == nil && b.out.Types == nil {
+	b.describeObjects()
+	if b.out.Tools == nil && b.out.Types == nil && b.out.Classes == nil {
 		return nil, b.diagnostics
 	}
 
@@ -76,6 +78,7 @@ func describe(src *sources, pkg *packages.Package) (*ir.Package, ir.Diagnostics)
 	})
 	b.diagnostics = append(b.diagnostics, unmatched...)
 	b.eachSchema(b.addHooks)
+	b.settleObjects()
 	b.checkTools()
 	b.reportFlaws()
 	b.out.Source.BuildConstraint = b.buildConstraint()

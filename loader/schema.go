@@ -12,6 +12,9 @@ const hideIt = `hide the field with json:"-" or in ` + override.FileName
 
 // schema describes a use of t. The result and its Go are the caller's to change.
 func (b *builder) schema(t types.Type) *ir.Schema {
+	if s := b.reference(t); s != nil {
+		return s
+	}
 	t, pointers := deref(t)
 	wrapper := wrapped(t)
 	if wrapper != nil {
@@ -42,7 +45,10 @@ func (b *builder) def(t *types.Named, used types.Type) *ir.Def {
 	// Types that refer to this one while it is being described keep only the Def.
 	def := &ir.Def{Name: readableName(t), ID: typeID(t), Pos: b.decl(t.Obj()).pos}
 	b.defs.Set(t, def)
+	byReference := b.objects.byReference
+	b.objects.byReference = false // a named type is data throughout, wherever it is used
 	b.define(def, t)
+	b.objects.byReference = byReference
 	if def.Schema.Go.Type == "" {
 		def.Schema.Go.Type = b.expr(used) // an alias may be its only public name
 	}

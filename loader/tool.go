@@ -35,7 +35,7 @@ func (b *builder) isTool(f *types.Func, inSet bool) bool {
 		return true
 	}
 	for _, directive := range d.directives {
-		if grammar[directive.name].on&onFunc != 0 {
+		if grammar[directive.name].on&onFunc != 0 && !d.has("constructor") {
 			b.errorf(directive.pos, "add "+directivePrefix+"tool", "%s does nothing, since %s is not a tool", directive, f.Name())
 		}
 	}
@@ -74,7 +74,7 @@ func (b *builder) methodTools(obj *types.TypeName, d *decl) {
 	}
 	whole := d.has("tools")
 	methods := slices.DeleteFunc(b.methods(obj.Type(), whole), func(f *types.Func) bool {
-		if md := b.decl(f); !whole && !md.has("tool") && (md.directives == nil || b.embeddedInSet(f)) {
+		if md := b.decl(f); !whole && !md.has("tool") && (md.directives == nil || b.embeddedInSet(f) || b.hasObjects()) {
 			return true
 		}
 		return !b.isTool(f, whole)
@@ -170,6 +170,9 @@ func (b *builder) arguments(t *ir.Tool, d *decl, params []*types.Var) {
 
 // isArgumentObject reports whether a lone parameter of this type holds the arguments itself.
 func (b *builder) isArgumentObject(t types.Type) bool {
+	if b.reference(t) != nil {
+		return false
+	}
 	t, pointers := deref(t)
 	if _, ok := t.Underlying().(*types.Struct); !ok || pointers > 1 || wrapped(t) != nil {
 		return false
@@ -209,7 +212,7 @@ func (b *builder) results(t *ir.Tool, results []*types.Var) {
 }
 
 // withMedia is the result that the dispatcher takes apart, and whose value has no static type.
-const withMedia = "github.com/agentica-go/agentica/runtime/tool.Output"
+const withMedia = toolPackage + ".Output"
 
 var errorType = types.Universe.Lookup("error").Type().Underlying().(*types.Interface)
 

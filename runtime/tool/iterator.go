@@ -2,12 +2,10 @@ package tool
 
 import (
 	"context"
-	"encoding/json"
 	"iter"
 	"sync"
 
 	"github.com/agentica-go/agentica/ir"
-	"github.com/agentica-go/agentica/validate"
 )
 
 // Lasting returns the context for a call that returns an iterator, which goes
@@ -28,8 +26,6 @@ type lasting struct {
 	cancel context.CancelFunc
 	detach func() bool
 }
-
-var noArguments = validate.Schema{Source: `{"type":"object","properties":{},"additionalProperties":false}`}
 
 // EncodeSeq writes a handle for seq. Its class is "Iterator", whose method next
 // returns a list of the next value, or an empty list at the end.
@@ -67,8 +63,7 @@ func EncodeSeqErr[T any](e *Encoder, seq iter.Seq2[T, error], encode func(*Encod
 		it.cancel = e.lasting.cancel
 	}
 	// Stepping needs no approval of its own: the call that made the iterator had it.
-	step := Raw(Info{Name: ir.IteratorClass + ".next", Effect: ReadOnly}, &noArguments,
-		func(s *validate.Scanner) { s.Object(); s.Check(!s.Member()) }, it.step)
+	step := New(Info{Name: ir.IteratorClass + ".next", Effect: ReadOnly}, NoArguments, it.step)
 	e.handle(Object{Class{Name: ir.IteratorClass, Members: func(any) Set { return Set{step} }}, it}, it.release)
 }
 
@@ -83,7 +78,7 @@ type iterator[T any] struct {
 	released bool
 }
 
-func (it *iterator[T]) step(ctx context.Context, _ json.RawMessage) (any, error) {
+func (it *iterator[T]) step(ctx context.Context, _ *struct{}) (any, error) {
 	defer context.AfterFunc(ctx, it.cancel)()
 	it.mu.Lock()
 	defer it.mu.Unlock()

@@ -41,6 +41,12 @@ var (
 	Any     = Type[any]{&validate.Schema{Source: `{}`}, func(s *validate.Scanner, v *any) { *v = s.Any() }}
 )
 
+// NoArguments is the type of an empty object.
+var NoArguments = Type[struct{}]{
+	Schema:  &validate.Schema{Source: `{"type":"object","properties":{},"additionalProperties":false}`},
+	Decoder: func(s *validate.Scanner, _ *struct{}) { s.Object(); s.Check(!s.Member()) },
+}
+
 // SliceOf returns the type of a list of t.
 func SliceOf[T any](t Type[T]) Type[[]T] {
 	items, _ := t.Schema.Tree()
