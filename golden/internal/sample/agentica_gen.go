@@ -17,17 +17,19 @@ import (
 func Tools() tool.Set {
 	return tool.Set{
 		tool.New(tool.Info{
-			Name:   "get_plain",
-			Set:    "sample",
-			Output: &getPlainOutput,
+			Name:        "get_plain",
+			Description: "getPlain returns the value under test, for encoding/json to write.",
+			Set:         "sample",
+			Output:      &getPlainOutput,
 		}, getPlainInput, func(ctx context.Context, _ *getPlainArgs) (any, error) {
 			result := getPlain(ctx)
 			return &result, nil
 		}),
 		tool.New(tool.Info{
-			Name:   "get_special",
-			Set:    "sample",
-			Output: &getSpecialOutput,
+			Name:        "get_special",
+			Description: "getSpecial hands a union, a duration and wrappers to the generated encoder.",
+			Set:         "sample",
+			Output:      &getSpecialOutput,
 		}, getSpecialInput, func(ctx context.Context, _ *getSpecialArgs) (any, error) {
 			result := getSpecial(ctx)
 			return tool.Encoded(func(e *tool.Encoder) {
@@ -104,9 +106,11 @@ var SpecialType = tool.Type[Special]{
     "nodes": {
       "type": "array",
       "items": {"$ref": "#/$defs/Node"}
-    }
+    },
+    "size": {"type": ["string", "null"], "description": "Size is an enum.", "enum": ["narrow", "wide", null]},
+    "agree": {"type": "boolean", "enum": [true]}
   },
-  "required": ["note", "nodes"],
+  "required": ["note", "nodes", "agree"],
   "additionalProperties": false
 }`},
 }
@@ -181,9 +185,11 @@ var getSpecialOutput = validate.Schema{Shared: outputTypes, Source: `{
           {"type": "null"}
         ]
       }
-    }
+    },
+    "size": {"type": ["string", "null"], "description": "Size is an enum.", "enum": ["narrow", "wide", "", null]},
+    "agree": {"type": "boolean", "enum": [true, false]}
   },
-  "required": ["wait", "note", "nodes"],
+  "required": ["wait", "note", "nodes", "agree"],
   "additionalProperties": false
 }`}
 
@@ -299,7 +305,7 @@ func decodeAddr(s *validate.Scanner, v *netip.Addr) {
 }
 
 func decodeSpecial(s *validate.Scanner, v *Special) {
-	var seen [3]bool
+	var seen [5]bool
 	for s.Struct(); s.Fields(); {
 		if s.Field(`"wait":`, &seen[0]) {
 			v.Wait = s.Duration(s.Match(s.Text(), &pattern4))
@@ -316,8 +322,19 @@ func decodeSpecial(s *validate.Scanner, v *Special) {
 				decodeNode(s, validate.Next(&v.Nodes))
 			}
 		}
+		if s.Field(`"size":`, &seen[3]) {
+			if !s.Null() {
+				v.Size.Valid = true
+				decodeSize(s, &v.Size.V)
+			}
+		}
+		if s.Field(`"agree":`, &seen[4]) {
+			start := s.Pos()
+			v.Agree = s.Bool()
+			s.Among(start, "true")
+		}
 	}
-	s.Check(seen[1] && seen[2])
+	s.Check(seen[1] && seen[2] && seen[4])
 	if !seen[0] {
 		s.Default(`"90s"`, func() {
 			v.Wait = s.Duration(s.Match(s.Text(), &pattern4))
@@ -394,6 +411,15 @@ func encodeSpecial(e *tool.Encoder, v *Special) {
 		}
 		e.Close(']')
 	}
+	if !tool.Zero(&v.Size) {
+		e.Key("size")
+		if !v.Size.Valid {
+			e.Value(nil)
+		} else {
+			e.Value(&v.Size.V)
+		}
+	}
+	e.Key("agree").Value(&v.Agree)
 	e.Close('}')
 }
 
@@ -664,6 +690,8 @@ func _() {
 			Wait  time.Duration  `json:"wait" jsonschema:"default=90s"`
 			Note  sql.NullString `json:"note"`
 			Nodes []Node         `json:"nodes"`
+			Size  sql.Null[Size] `json:"size,omitzero"`
+			Agree bool           `json:"agree" validate:"required"`
 		} = Special{}
 		_ = (*interface{ node() })(new(Node))
 		_ struct {

@@ -56,6 +56,8 @@ type Special struct {
 	Wait  time.Duration  `json:"wait" jsonschema:"default=90s"`
 	Note  sql.NullString `json:"note"`
 	Nodes []Node         `json:"nodes"`
+	Size  sql.Null[Size] `json:"size,omitzero"`
+	Agree bool           `json:"agree" validate:"required"`
 }
 
 // Node is a union.
@@ -74,8 +76,12 @@ type Branch struct {
 func (Leaf) node()    {}
 func (*Branch) node() {}
 
+// getPlain returns the value under test, for encoding/json to write.
+//
 //agentica:tool
 func getPlain(ctx context.Context) Plain { return agree.Result[Plain](ctx) }
 
+// getSpecial hands a union, a duration and wrappers to the generated encoder.
+//
 //agentica:tool
 func getSpecial(ctx context.Context) Special { return agree.Result[Special](ctx) }

@@ -28,6 +28,15 @@ func FuzzDecoders(f *testing.F) {
 	})
 }
 
+func TestRandomValues(t *testing.T) {
+	var tally agree.Tally
+	agree.New(t, sample.PlainType, sample.Tools()[0], true).Run(t, 1, 500, &tally)
+	agree.New(t, sample.SpecialType, sample.Tools()[1], false).Run(t, 1, 500, &tally)
+	if tally.Accepted < 100 || tally.Refused < 100 {
+		t.Errorf("the texts are too one-sided to show much: %+v", tally)
+	}
+}
+
 func TestJudgeNoticesAWrongDecoder(t *testing.T) {
 	for text, decoder := range map[string]func(*validate.Scanner, *sample.Plain){
 		`{"name":""}`:  func(s *validate.Scanner, _ *sample.Plain) { s.Skip() },
