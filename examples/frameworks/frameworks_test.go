@@ -16,7 +16,7 @@ import (
 	openaioption "github.com/openai/openai-go/v3/option"
 
 	"github.com/agentica-go/agentica/examples/frameworks"
-	"github.com/agentica-go/agentica/internal/vendortest"
+	"github.com/agentica-go/agentica/internal/vendortest/toolrules"
 	"github.com/agentica-go/agentica/runtime/tool"
 	"github.com/agentica-go/agentica/validate"
 )
@@ -53,7 +53,7 @@ func scripted(t *testing.T, target, call, answer string, arguments ...string) st
 		sent := request.Tools[0]
 		name := sent.Name + sent.Function.Name
 		if err == nil {
-			err = vendortest.CheckTool(target, name, string(sent.Schema)+string(sent.Function.Parameters))
+			err = toolrules.Check(target, name, string(sent.Schema)+string(sent.Function.Parameters))
 		}
 		if err != nil || !strings.Contains(string(body), wants[turn]) {
 			t.Errorf("request %d: %v; want %s in %s", turn, err, wants[turn], body)

@@ -89,8 +89,13 @@ func peer() *sdk.Server {
 	return server
 }
 
-func streamable(options *sdk.StreamableHTTPOptions) http.Handler {
+func streamable(t *testing.T, options *sdk.StreamableHTTPOptions) http.Handler {
 	server := peer()
+	t.Cleanup(func() {
+		for session := range server.Sessions() {
+			session.Close()
+		}
+	})
 	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options)
 }
 
@@ -112,9 +117,9 @@ func TestClient(t *testing.T) {
 	sse := peer()
 	for name, e := range map[string]mcp.Endpoint{
 		"stdio":     command("server"),
-		"sessions":  {URL: host(t, streamable(nil))},
-		"stateless": {URL: host(t, streamable(&sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true}))},
-		"json":      {URL: host(t, streamable(&sdk.StreamableHTTPOptions{JSONResponse: true}))},
+		"sessions":  {URL: host(t, streamable(t, nil))},
+		"stateless": {URL: host(t, streamable(t, &sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true}))},
+		"json":      {URL: host(t, streamable(t, &sdk.StreamableHTTPOptions{JSONResponse: true}))},
 		"sse":       {URL: host(t, sdk.NewSSEHandler(func(*http.Request) *sdk.Server { return sse }, nil)), Type: "sse"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -180,17 +185,17 @@ func TestCommandsLife(t *testing.T) {
 
 func TestLostSessionIsStartedAgain(t *testing.T) {
 	var current atomic.Value
-	current.Store(streamable(nil))
+	current.Store(streamable(t, nil))
 	_, d := connect(t, mcp.Endpoint{URL: host(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		current.Load().(http.Handler).ServeHTTP(w, r)
 	}))}, mcp.ClientOptions{})
-	current.Store(streamable(nil))
+	current.Store(streamable(t, nil))
 	contains(t, dispatch(t, d, "echo", `{"id":1}`).Text(), `{"id":1}`)
 }
 
 func TestHeadersStayWithTheirHost(t *testing.T) {
 	var leaked, sent atomic.Bool
-	server := streamable(nil)
+	server := streamable(t, nil)
 	elsewhere := host(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		leaked.CompareAndSwap(false, r.Header.Get("X-Key") != "")
 		server.ServeHTTP(w, r)
@@ -238,7 +243,7 @@ func TestConnectSaysWhatWentWrong(t *testing.T) {
 func TestConfigFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mcp.json")
 	must(t, os.WriteFile(path, fmt.Appendf(nil, "\ufeff{\"mcpServers\": {\r\n\"b\": %s,\r\n\"a\": {\"serverUrl\": %q}, \"off\": {\"disabled\": true}}}",
-		asJSON(command("server")), host(t, streamable(nil))), 0o600))
+		asJSON(command("server")), host(t, streamable(t, nil))), 0o600))
 	config, err := mcp.ReadConfig(path)
 	must(t, err)
 	clients, err := config.Connect(t.Context(), mcp.ClientOptions{})
