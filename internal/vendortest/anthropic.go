@@ -50,7 +50,7 @@ func (messagesAPI) read(req *Request, tools *toolChecker) error {
 		return errors.New("thinking.block_binding: extra inputs are not permitted")
 	}
 
-	head := unmarked(body.Get("system").Raw)
+	head := []string{body.Get("system").Raw}
 	for _, tool := range body.Get("tools").Array() {
 		if !tool.Get("input_schema").Exists() {
 			continue // one of the service's own
@@ -59,7 +59,7 @@ func (messagesAPI) read(req *Request, tools *toolChecker) error {
 			return err
 		}
 		if !tool.Get("defer_loading").Bool() {
-			head += unmarked(tool.Raw)
+			head = append(head, tool.Raw)
 			continue
 		}
 		if tool.Get("cache_control").Exists() {
@@ -68,7 +68,7 @@ func (messagesAPI) read(req *Request, tools *toolChecker) error {
 		h.deferred, req.Tools = append(h.deferred, tool.Get("name").Str), req.Tools[:len(req.Tools)-1]
 	}
 
-	req.Prefix = []string{head}
+	req.Prefix = []string{unmarked(strings.Join(head, ""))}
 	for i, msg := range body.Get("messages").Array() {
 		if err := h.add(msg); err != nil {
 			return fmt.Errorf("messages.%d: %w", i, err)

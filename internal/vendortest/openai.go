@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -267,9 +268,7 @@ func (responsesAPI) events(req *Request, reply Reply) (events []string, beforeEn
 		for _, piece := range halves(content) {
 			add(deltaKind+".delta", obj{"output_index": index, "item_id": added["id"], "delta": piece})
 		}
-		for key, value := range done {
-			added[key] = value
-		}
+		maps.Copy(added, done)
 		add("output_item.done", obj{"output_index": index, "item": added})
 		output = append(output, added)
 	}

@@ -101,11 +101,12 @@ func (g *sampler) sample(schemas []*ir.Schema, depth int) (v any) {
 	r := g.Rand
 	var types ir.Types
 	var values []any
+	null := depth > 12
 	for i := 0; i < len(schemas) && i < 100; i++ {
 		s := schemas[i]
-		if s.Nullable && depth > 0 && r.IntN(4) == 0 || depth > 12 {
-			g.strayed = g.strayed || !s.Nullable
-			return nil
+		null = null || s.Nullable && depth > 0 && r.IntN(4) == 0
+		if null && s.Nullable {
+			continue
 		}
 		values = append(values, s.Values()...)
 		types = cmp.Or(types, s.Types)
@@ -118,6 +119,9 @@ func (g *sampler) sample(schemas []*ir.Schema, depth int) (v any) {
 				schemas = append(schemas, pick(r, union...))
 			}
 		}
+	}
+	if null {
+		return nil
 	}
 	if values != nil {
 		return pick(r, values...)

@@ -240,8 +240,9 @@ func (w *writer) withNull(o ir.Object) ir.Object {
 			return among(typ, "null")
 		}
 		if !slices.ContainsFunc(variants, isNull) {
-			o[0].Value = append(variants, nullSchema())
+			variants = append(variants, nullSchema())
 		}
+		o[0].Value = variants
 		return o
 	}
 	if w.noTypeLists {

@@ -1,6 +1,9 @@
 package model
 
-import "iter"
+import (
+	"iter"
+	"strings"
+)
 
 // Role says who a message is from.
 type Role string
@@ -33,13 +36,13 @@ func System(parts ...Part) Message { return Message{Role: RoleSystem, Parts: par
 
 // Text returns the message's text parts joined together, without its reasoning.
 func (m Message) Text() string {
-	var text string
+	texts := make([]string, 0, 4)
 	for i := range m.Parts {
 		if m.Parts[i].Kind == KindText {
-			text += m.Parts[i].Text
+			texts = append(texts, m.Parts[i].Text)
 		}
 	}
-	return text
+	return strings.Join(texts, "")
 }
 
 // Calls yields the message's tool calls in order.

@@ -279,6 +279,19 @@ func TestGeminiStops(t *testing.T) {
 	}
 }
 
+func TestGeminiOnVertex(t *testing.T) {
+	const args = `{"sku":9007199254740993}`
+	c := newTalk(t, vt.Gemini, vt.Reply{Calls: []vt.Call{{Name: "stock", Args: args}}}, vt.Reply{Text: "OK"})
+	client, err := genai.NewClient(t.Context(), &genai.ClientConfig{Backend: genai.BackendVertexAI, APIKey: vt.Key, HTTPOptions: genai.HTTPOptions{BaseURL: c.server.URL}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.model = gemini.New(client, "gemini-3-pro")
+	call := callsOf(c.ask())[0]
+	equal(t, "arguments", call.Args, args)
+	c.ask(answer(call, "3"))
+}
+
 func TestGeminiOptions(t *testing.T) {
 	t.Setenv("GOOGLE_CLOUD_PROJECT", "left-over-from-other-work")
 	c := newTalk(t, vt.Gemini, vt.Reply{Text: "OK"}, vt.Reply{Text: "OK"})

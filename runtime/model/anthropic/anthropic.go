@@ -99,7 +99,7 @@ func (m *claude) Generate(ctx context.Context, req *model.Request, stream func(m
 }
 
 func beta(name sdk.AnthropicBeta) option.RequestOption {
-	return option.WithHeaderAdd("anthropic-beta", string(name))
+	return option.WithHeaderAdd("anthropic-beta", name)
 }
 
 func refusesThinking(err *model.Error) bool {

@@ -26,7 +26,7 @@ func accepts(kind model.Kind, media *model.Media) bool {
 }
 
 func (m *claude) request(req *model.Request, prompt *provider.Prompt) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: sdk.Model(m.Model.Name), MaxTokens: int64(cmp.Or(max(req.MaxTokens, 0), defaultMaxTokens))}
+	params := sdk.MessageNewParams{Model: m.Model.Name, MaxTokens: int64(cmp.Or(max(req.MaxTokens, 0), defaultMaxTokens))}
 	if strings.TrimSpace(req.System) != "" {
 		params.System = []sdk.TextBlockParam{{Text: req.System}}
 	}

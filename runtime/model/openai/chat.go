@@ -58,7 +58,7 @@ func (m *chatModel) Generate(ctx context.Context, req *model.Request, stream fun
 	params := m.request(req, prompt)
 	return m.Send(ctx, prompt, stream, func(sink *provider.Sink) (*model.Response, error) {
 		// The SDK's typed stream hides [DONE] and whether a fragment had an index.
-		var raw *http.Response //nolint:bodyclose // closed below
+		var raw *http.Response
 		_, err := m.service.New(ctx, params, option.WithMaxRetries(0), option.WithJSONSet("stream", true), option.WithResponseBodyInto(&raw))
 		if err != nil {
 			return nil, failure(err)
