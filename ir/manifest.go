@@ -55,7 +55,7 @@ func (p *Package) Manifest() ([]byte, error) {
 	root.Add("tools", toolList(p.Tools))
 	var classes, agentic []any
 	for _, c := range p.Classes {
-		o := Object{{"name", c.Name}, {"description", c.Description}, {"members", toolList(c.Tools())}}
+		o := Object{{"name", c.Name}, {"description", c.Description}, {"root", c.Root}, {"members", toolList(c.Tools())}}
 		plain(&o, "skipped", c.Skipped)
 		classes = append(classes, o)
 	}

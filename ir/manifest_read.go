@@ -115,7 +115,7 @@ func (r *manifestReader) tool(v any) (*Tool, error) {
 // objects reads the classes and the agentic types.
 func (r *manifestReader) objects(p *Package, root any) error {
 	for _, v := range get[[]any](root, "objects") {
-		c := &Class{Name: get[string](v, "name"), Description: get[string](v, "description")}
+		c := &Class{Name: get[string](v, "name"), Description: get[string](v, "description"), Root: get[bool](v, "root")}
 		for _, member := range get[[]any](v, "members") {
 			t, err := r.tool(member)
 			if err != nil {

@@ -7,14 +7,6 @@ import (
 	"github.com/agentica-go/agentica/ir"
 )
 
-// members lists what a model can call on the objects that it comes to hold.
-func (v version) members() (members []*ir.Tool) {
-	for _, class := range v.Classes {
-		members = append(members, class.Tools()...)
-	}
-	return members
-}
-
 // classes compares the classes themselves. Their members are compared as tools.
 func (c *comparison) classes() {
 	for _, class := range c.after.Classes {
@@ -40,10 +32,12 @@ func (c *comparison) reach(old, t *ir.Tool) {
 	if c.after.Classes == nil {
 		return
 	}
-	for _, class := range missing(ir.ClassesIn(t.Result), ir.ClassesIn(cmp.Or(old, &ir.Tool{}).Result)) {
+	for _, class := range missing(returned(t), returned(cmp.Or(old, &ir.Tool{}))) {
 		c.report(t, Widening, "the model now gets a `%s`, and can call its methods", class)
 	}
 }
+
+func returned(t *ir.Tool) []string { return ir.ClassesIn(&ir.Tool{Result: t.Result}) }
 
 // handles compares what two references to objects stand for.
 func (n *node) handles(a, b *ir.Schema) {

@@ -67,7 +67,7 @@ func Packages(before, after *ir.Package, o Options) []finding.Finding {
 	if !c.partial {
 		c.tools(c.before.standalone(), c.after.standalone(), standaloneType)
 		c.classes()
-		c.tools(c.before.members(), c.after.members(), member)
+		c.tools(c.before.Members(), c.after.Members(), member)
 		c.agentic()
 	}
 	slices.SortStableFunc(c.findings, func(a, b finding.Finding) int {
