@@ -317,6 +317,33 @@ func TestSourceChanges(t *testing.T) {
 	expect(t, "check "+strings.Join(mendable, " "), 0)
 }
 
+func TestNewObjectMethodWidens(t *testing.T) {
+	r := newRepository(t)
+	r.Write("till/till.go", `package till
+
+// A Cart holds books.
+//
+//agentica:object
+type Cart struct{ n int }
+
+// Count counts them.
+//
+//agentica:readonly
+func (c *Cart) Count() int { return c.n }
+
+// Open returns a cart.
+//
+//agentica:tool
+func Open() *Cart { return &Cart{} }
+`)
+	expect(t, "./...", 0)
+	r.commit()
+	expect(t, "diff --base HEAD --fail-on wording ./...", 0)
+	r.apply("till", sourceChange{file: "till.go", new: "\n//agentica:readonly\nfunc (c *Cart) Owner() string { return \"\" }\n"})
+	expect(t, "check ./...", 1, "till.go:19:16: widening: Cart.owner: a new object member")
+	expect(t, "diff --base HEAD --fail-on widening ./...", 1, "widening: Cart.owner: ")
+}
+
 func TestFoldersWithoutGoFiles(t *testing.T) {
 	r := newRepository(t)
 	r.add("shop", driftShop)

@@ -55,12 +55,10 @@ func Package(p *ir.Package, source string, o Options) finding.Report {
 		l.values(s)
 		l.sends(s)
 	}
-	for _, class := range p.Classes {
-		// Members reach a model as Python, and so meet no provider's rules.
-		for _, t := range class.Tools() {
-			l.silences(site{tool: t}, t.NoLint)
-			l.values(subject{t, view.Of(t.Args)})
-		}
+	// Members reach a model as Python, and so meet no provider's rules.
+	for _, t := range p.Members() {
+		l.silences(site{tool: t}, t.NoLint)
+		l.values(subject{t, view.Of(t.Args)})
 	}
 	for _, t := range p.Types {
 		tool := &ir.Tool{Name: t.Name}
