@@ -90,7 +90,7 @@ func (r *run) judge(ctx context.Context) error {
 	} else if text == "" {
 		verdict = &loop.Verdict{Feedback: answerFeedback("the reply is empty")}
 	}
-	return r.commit(ctx, loop.Entry{Verdict: verdict})
+	return r.commit(ctx, loop.Entry{Fact: verdict})
 }
 
 func answerFeedback(faults string) string {

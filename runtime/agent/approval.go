@@ -44,7 +44,7 @@ func (r *run) decide(ctx context.Context) error {
 			d.Args = edited.Arguments()
 		}
 		waiting = slices.Delete(waiting, at, at+1)
-		entries[i].Decision = &d
+		entries[i].Fact = &d
 	}
 	for _, d := range r.decisions {
 		if r.store == nil && !r.decided.claim(d.Call) {
@@ -62,7 +62,7 @@ func (r *run) approve(ctx context.Context, c *ToolCall) error {
 	call, failure := r.prepare(ctx, c)
 	r.prepared = nil // an approver may take hours
 	if failure != nil {
-		return r.commit(ctx, loop.Entry{Result: r.failed(c.ID, failure)})
+		return r.commit(ctx, loop.Entry{Fact: r.failed(c.ID, failure)})
 	}
 	r.stopClock()
 	left := time.Until(r.deadline)
@@ -80,11 +80,11 @@ func (r *run) approve(ctx context.Context, c *ToolCall) error {
 		edited, failure := r.tools.Decide(ctx, call, answer)
 		if failure != nil {
 			d.Allow = false // what was allowed cannot run, and what the model asked for was not allowed
-			return r.commit(ctx, loop.Entry{Decision: d}, loop.Entry{Result: r.failed(c.ID, failure)})
+			return r.commit(ctx, loop.Entry{Fact: d}, loop.Entry{Fact: r.failed(c.ID, failure)})
 		}
 		d.Args = edited.Arguments()
 	}
-	return r.commit(ctx, loop.Entry{Decision: d})
+	return r.commit(ctx, loop.Entry{Fact: d})
 }
 
 func (r *run) paused() error {

@@ -89,7 +89,7 @@ func (r *run) runBuiltin(ctx context.Context, c *ToolCall) error {
 		r.logger.ErrorContext(ctx, "tool failed", "tool", c.Tool, "id", id, "error", err)
 		result.Status, result.Text = loop.Failed, fmt.Sprintf("%s failed with an internal error (id %s).", c.Tool, id)
 	}
-	return r.commit(ctx, append(entries, loop.Entry{Result: result})...)
+	return r.commit(ctx, append(entries, loop.Entry{Fact: result})...)
 }
 
 func (r *run) searchTools(ctx context.Context, query string, result *loop.Result) ([]loop.Entry, error) {
@@ -98,16 +98,16 @@ func (r *run) searchTools(ctx context.Context, query string, result *loop.Result
 	if err != nil {
 		return nil, err
 	}
-	entry, found, err := r.search(ctx, cat, selector.Query{Text: query, Limit: limit})
+	f, err := r.search(ctx, cat, selector.Query{Text: query, Limit: limit})
 	if err != nil {
 		return nil, err
 	}
 	result.Text = "No tool matches. Try other words."
-	text := r.introduce(cat, entry.Offer, r.unknownOf(cat, found), shortlistBytes)
-	if len(found) > 0 {
-		result.Text = strings.TrimSpace("Found, best first: " + strings.Join(entry.Offer.Found, ", ") + ".\n" + text)
+	text := r.introduce(cat, f.offer, r.unknownOf(cat, f.tools), shortlistBytes)
+	if len(f.tools) > 0 {
+		result.Text = strings.TrimSpace("Found, best first: " + strings.Join(f.offer.Found, ", ") + ".\n" + text)
 	}
-	return []loop.Entry{entry}, nil
+	return []loop.Entry{f.entry()}, nil
 }
 
 func (r *run) describeTool(ctx context.Context, args builtinArgs, result *loop.Result) {

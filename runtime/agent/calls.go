@@ -16,7 +16,7 @@ import (
 // check finds out what each call is, and answers those that cannot run.
 func (r *run) check(ctx context.Context, calls []ToolCall) error {
 	r.prepared = r.prepared[:0]
-	entries := make([]loop.Entry, 0, len(calls))
+	entries := make([]loop.Entry, 0, 4)
 	for i := range calls {
 		req := tool.Request{ID: calls[i].ID, Name: calls[i].Tool, Arguments: calls[i].Args, CutOff: calls[i].Cut}
 		var call *tool.Call
@@ -27,13 +27,13 @@ func (r *run) check(ctx context.Context, calls []ToolCall) error {
 			call, failure = r.resolve(ctx, &req)
 		}
 		check := &loop.Check{Call: req.ID, Tool: req.Name}
-		entries = append(entries, loop.Entry{Check: check})
+		entries = append(entries, loop.Entry{Fact: check})
 		if failure != nil {
 			if t := r.dispatcherFor(req.Name).Registry.Lookup(req.Name); t != nil && failure.Kind != tool.Unknown {
 				check.Set = t.Set
 			}
 			check.Args = failure.Arguments
-			entries = append(entries, loop.Entry{Result: r.failed(req.ID, failure)})
+			entries = append(entries, loop.Entry{Fact: r.failed(req.ID, failure)})
 			continue
 		}
 		t := call.Tool()
@@ -159,7 +159,7 @@ func (r *run) record(ctx context.Context, o outcome) error {
 		r.logger.DebugContext(ctx, "tool ran", "conversation", r.c.key.ID, "tool", o.call.Tool, "call", o.call.ID,
 			"status", result.Status, "elapsed", o.elapsed)
 	}
-	return r.commit(ctx, loop.Entry{Result: result})
+	return r.commit(ctx, loop.Entry{Fact: result})
 }
 
 func (r *run) failed(id string, f *tool.Failure) *loop.Result {

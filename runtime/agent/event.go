@@ -80,14 +80,15 @@ func (c *Conversation) Events() iter.Seq[Event] {
 		listening := true
 		emit := func(e Event) { listening = listening && yield(e) }
 		for _, e := range c.Log() {
-			isDraft := state.Open() && state.Describes() && e.Reply != nil && e.Reply.Stage == loop.StageCall
+			reply, _ := e.Fact.(*loop.Reply)
+			spoken := reply != nil && state.Open() && (reply.Stage != loop.StageCall || !state.Describes())
 			if !listening || state.Append(e) != nil {
 				return
 			}
-			if e.Reply != nil && !isDraft {
-				replayText(e.Reply.Message, emit)
+			if spoken {
+				replayText(reply.Message, emit)
 			}
-			announce(&state, &e, emit)
+			announce(&state, e, emit)
 		}
 	}
 }
@@ -105,27 +106,33 @@ func replayText(m model.Message, emit func(Event)) {
 }
 
 // announce emits the events for an entry that has just been appended to state.
-func announce(state *loop.State, e *loop.Entry, emit func(Event)) {
+func announce(state *loop.State, e loop.Entry, emit func(Event)) {
 	if e.Cost != nil {
 		emit(UsageEvent{*e.Cost})
 	}
-	switch {
-	case e.Turn != nil:
-		emit(InputEvent{model.User(e.Turn.Input...)})
-	case e.Offer != nil && (e.Offer.Shortlist || e.Offer.Degraded || len(e.Offer.Found) > 0):
-		emit(SelectEvent{Tools: e.Offer.Found, Degraded: e.Offer.Degraded})
-	case e.Check != nil:
-		call := state.Call(e.Check.Call)
+	switch f := e.Fact.(type) {
+	case *loop.Turn:
+		emit(InputEvent{model.User(f.Input...)})
+	case *loop.Offer:
+		if f.Shortlist || f.Degraded || len(f.Found) > 0 {
+			emit(SelectEvent{Tools: f.Found, Degraded: f.Degraded})
+		}
+	case *loop.Check:
+		call := state.Call(f.Call)
 		call.Result = nil // if it came in the same batch
 		emit(CallEvent{call})
-	case e.Decision != nil:
-		emit(DecisionEvent{state.Call(e.Decision.Call)})
-	case e.Result != nil:
-		announceResult(state.Call(e.Result.Call), emit)
-	case e.Verdict != nil && e.Verdict.Feedback != "":
-		emit(FeedbackEvent{Text: e.Verdict.Feedback})
-	case e.Compaction != nil:
-		emit(CompactEvent{e.Compaction.Summary})
+	case *loop.Decision:
+		call := state.Call(f.Call)
+		call.Result = nil
+		emit(DecisionEvent{call})
+	case *loop.Result:
+		announceResult(state.Call(f.Call), emit)
+	case *loop.Verdict:
+		if f.Feedback != "" {
+			emit(FeedbackEvent{Text: f.Feedback})
+		}
+	case *loop.Compaction:
+		emit(CompactEvent{f.Summary})
 	}
 }
 

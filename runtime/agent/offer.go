@@ -55,20 +55,20 @@ func (r *run) selectStage(ctx context.Context) error {
 	r.c.synced = cat
 	unfiltered := r.tools.Filter == nil
 	if setup := cat.everything.Load(); setup != nil && unfiltered {
-		return r.commit(ctx, loop.Entry{Setup: setup})
+		return r.commit(ctx, loop.Entry{Fact: setup})
 	}
 	if visible, ok := r.few(ctx, cat); ok {
 		setup := r.setUp(cat, visible, false)
 		if unfiltered {
 			cat.everything.Store(setup)
 		}
-		return r.commit(ctx, loop.Entry{Setup: setup})
+		return r.commit(ctx, loop.Entry{Fact: setup})
 	}
-	entry, found, err := r.searchForTurn(ctx, cat)
+	f, err := r.searchForTurn(ctx, cat)
 	if err != nil {
 		return err
 	}
-	return r.commit(ctx, loop.Entry{Setup: r.setUp(cat, found, true)}, entry)
+	return r.commit(ctx, loop.Entry{Fact: r.setUp(cat, f.tools, true)}, f.entry())
 }
 
 // setUp declares tools, and with them every tool of our own that may be needed
@@ -104,28 +104,34 @@ func budgetFor(tools tool.Set, each int) int { return max(len(tools), 4) * each 
 
 // shortlist appends the tools for a message in a conversation that has begun.
 func (r *run) shortlist(ctx context.Context, cat *catalog) error {
-	entry, found, err := r.searchForTurn(ctx, cat)
+	f, err := r.searchForTurn(ctx, cat)
 	if err != nil {
 		return err
 	}
-	found = append(found, r.builtins.Registry.Lookup(searchName))
-	if text := r.introduce(cat, entry.Offer, r.unknownOf(cat, found), shortlistBytes); text != "" {
-		entry.Offer.Parts = append(entry.Offer.Parts, model.Text(text))
+	wanted := append(f.tools, r.builtins.Registry.Lookup(searchName))
+	if text := r.introduce(cat, f.offer, r.unknownOf(cat, wanted), shortlistBytes); text != "" {
+		f.offer.Parts = append(f.offer.Parts, model.Text(text))
 	}
-	return r.commit(ctx, entry)
+	return r.commit(ctx, f.entry())
 }
 
-func (r *run) searchForTurn(ctx context.Context, cat *catalog) (loop.Entry, tool.Set, error) {
+func (r *run) searchForTurn(ctx context.Context, cat *catalog) (finding, error) {
 	const enough = 8
 	q := selector.Query{Text: model.User(r.state.Turn().Input...).Text(), Limit: r.selection.Limit}
 	for _, e := range slices.Backward(r.state.Log()) {
-		switch {
-		case e.Turn != nil && e.Turn != r.state.Turn():
-			q.Earlier = append(q.Earlier, model.User(e.Turn.Input...).Text())
-		case e.Reply != nil && e.Reply.Message.Text() != "":
-			q.Earlier = append(q.Earlier, e.Reply.Message.Text())
-		case e.Check != nil && e.Check.Set != loop.BuiltinSet:
-			q.Used = append(q.Used, e.Check.Tool)
+		switch f := e.Fact.(type) {
+		case *loop.Turn:
+			if f != r.state.Turn() {
+				q.Earlier = append(q.Earlier, model.User(f.Input...).Text())
+			}
+		case *loop.Reply:
+			if text := f.Message.Text(); text != "" {
+				q.Earlier = append(q.Earlier, text)
+			}
+		case *loop.Check:
+			if f.Set != loop.BuiltinSet {
+				q.Used = append(q.Used, f.Tool)
+			}
 		}
 		if len(q.Earlier) == enough {
 			break
@@ -133,16 +139,25 @@ func (r *run) searchForTurn(ctx context.Context, cat *catalog) (loop.Entry, tool
 	}
 	slices.Reverse(q.Earlier)
 	slices.Reverse(q.Used)
-	entry, found, err := r.search(ctx, cat, q)
+	f, err := r.search(ctx, cat, q)
 	if err != nil {
-		return entry, nil, fmt.Errorf("select stage: %w", err)
+		return f, fmt.Errorf("select stage: %w", err)
 	}
-	entry.Offer.Shortlist = true
-	return entry, found, nil
+	f.offer.Shortlist = true
+	return f, nil
 }
 
-// search returns the visible tools that match q, and an entry with an Offer that names them.
-func (r *run) search(ctx context.Context, cat *catalog, q selector.Query) (entry loop.Entry, found tool.Set, err error) {
+// A finding is the outcome of a search: tools, and an offer that names them.
+type finding struct {
+	tools tool.Set
+	offer *loop.Offer
+	cost  *loop.Cost
+}
+
+func (f finding) entry() loop.Entry { return loop.Entry{Fact: f.offer, Cost: f.cost} }
+
+// search finds the visible tools that match q.
+func (r *run) search(ctx context.Context, cat *catalog, q selector.Query) (f finding, err error) {
 	allowed := func(name string) *tool.Tool {
 		if t := r.tools.Registry.Lookup(name); t != nil && r.tools.Visible(ctx, t) && !slices.Contains(r.state.Withdrawn(), name) {
 			return t
@@ -155,26 +170,26 @@ func (r *run) search(ctx context.Context, cat *catalog, q selector.Query) (entry
 	ctx = context.WithValue(ctx, stageKey{}, loop.StageSelect)
 	index, err := cat.indexBy(ctx, r.selection.Selector)
 	if err != nil {
-		return entry, nil, err
+		return f, err
 	}
 	result, err := index.Search(ctx, q)
 	if err != nil {
-		return entry, nil, err
+		return f, err
 	}
-	entry.Offer = &loop.Offer{Degraded: result.Degraded != nil}
+	f.offer = &loop.Offer{Degraded: result.Degraded != nil}
 	if result.Degraded != nil {
 		r.logger.WarnContext(ctx, "search degraded", "conversation", r.c.key.ID, "error", result.Degraded)
 	}
 	if result.Usage.Total() > 0 {
-		entry.Cost = &loop.Cost{Stage: loop.StageSelect, Usage: result.Usage}
+		f.cost = &loop.Cost{Stage: loop.StageSelect, Usage: result.Usage}
 	}
 	for _, name := range result.Names {
 		// A selector may be anybody's, so it is not trusted with the filter.
-		if t := allowed(name); t != nil && !slices.Contains(found, t) {
-			found, entry.Offer.Found = append(found, t), append(entry.Offer.Found, name)
+		if t := allowed(name); t != nil && !slices.Contains(f.tools, t) {
+			f.tools, f.offer.Found = append(f.tools, t), append(f.offer.Found, name)
 		}
 	}
-	return entry, found, nil
+	return f, nil
 }
 
 // syncTools tells the model of changes to the registry or the filter, and
@@ -212,7 +227,7 @@ func (r *run) syncTools(ctx context.Context) (changed bool, err error) {
 	if text != "" {
 		offer.Parts = append(offer.Parts, model.Text(text))
 	}
-	return true, r.commit(ctx, loop.Entry{Offer: offer})
+	return true, r.commit(ctx, loop.Entry{Fact: offer})
 }
 
 // unknownOf returns the tools that the model has not been told of as they now are.
@@ -264,15 +279,14 @@ func (r *run) callable() map[string]bool {
 		names[t.Name] = true
 	}
 	for _, e := range slices.Backward(r.state.Log()) {
-		if e.Setup != nil {
-			break
-		}
-		if e.Offer == nil {
-			continue
-		}
-		for _, p := range e.Offer.Parts {
-			if p.Tool != nil {
-				names[p.Tool.Name] = true
+		switch f := e.Fact.(type) {
+		case *loop.Setup:
+			return names
+		case *loop.Offer:
+			for _, p := range f.Parts {
+				if p.Tool != nil {
+					names[p.Tool.Name] = true
+				}
 			}
 		}
 	}

@@ -161,14 +161,14 @@ func (r *run) begin(ctx context.Context) error {
 		r.answer.ask(turn)
 	}
 	if r.state.Header() == nil {
-		return r.commit(ctx, loop.Entry{Header: &r.c.header}, loop.Entry{Turn: turn})
+		return r.commit(ctx, loop.Entry{Fact: &r.c.header}, loop.Entry{Fact: turn})
 	}
 	if r.state.Open() {
 		if err := r.commit(ctx, r.state.Halt(loop.Superseded)...); err != nil {
 			return err
 		}
 	}
-	return r.commit(ctx, loop.Entry{Turn: turn})
+	return r.commit(ctx, loop.Entry{Fact: turn})
 }
 
 func (r *run) resume(ctx context.Context) error {
@@ -180,7 +180,7 @@ func (r *run) resume(ctx context.Context) error {
 	case len(r.decisions) > 0:
 		return r.decide(ctx)
 	case r.state.CanRetry():
-		return r.commit(ctx, loop.Entry{Retry: &loop.Retry{}})
+		return r.commit(ctx, loop.Entry{Fact: &loop.Retry{}})
 	}
 	return nil
 }
@@ -276,7 +276,7 @@ func (r *run) abort(ctx context.Context, err error) error {
 	}
 	entries := r.state.Halt(reason)
 	if errors.Is(err, model.ErrUnsupported) || errors.Is(err, model.ErrInvalidRequest) {
-		entries[len(entries)-1].End.Note = rejectedNote
+		entries[len(entries)-1].Fact = &loop.End{Reason: reason, Note: rejectedNote}
 	}
 	if saveErr := r.commit(ctx, entries...); saveErr != nil {
 		return errors.Join(err, saveErr)
@@ -299,8 +299,8 @@ func (r *run) commit(ctx context.Context, entries ...loop.Entry) error {
 		return err
 	}
 	if r.observers != nil {
-		for i := range entries {
-			announce(r.state, &entries[i], r.emit)
+		for _, e := range r.state.Log()[len(r.state.Log())-len(entries):] {
+			announce(r.state, e, r.emit)
 		}
 	}
 	return nil

@@ -25,17 +25,18 @@ func (c *Conversation) Save(ctx context.Context) ([]byte, error) {
 	}
 	doc := saved{Version: loop.Version, Entries: c.Log(), Artifacts: map[string]string{}}
 	if len(doc.Entries) == 0 {
-		doc.Entries = []loop.Entry{{Header: &c.header}}
+		doc.Entries = []loop.Entry{{Fact: &c.header}}
 	}
 	for _, e := range doc.Entries {
-		if e.Result == nil || e.Result.Artifact == "" {
+		result, ok := e.Fact.(*loop.Result)
+		if !ok || result.Artifact == "" {
 			continue
 		}
-		text, err := c.Artifact(ctx, e.Result.Artifact)
+		text, err := c.Artifact(ctx, result.Artifact)
 		if err != nil {
 			return nil, err
 		}
-		doc.Artifacts[e.Result.Artifact] = text
+		doc.Artifacts[result.Artifact] = text
 	}
 	return json.Marshal(doc)
 }

@@ -146,7 +146,7 @@ func (r *run) callStage(ctx context.Context) error {
 	} else if resp.Stop == model.StopMalformed {
 		reply.Note = malformedNote
 	}
-	return r.commit(ctx, loop.Entry{Reply: reply, Cost: cost})
+	return r.commit(ctx, loop.Entry{Fact: reply, Cost: cost})
 }
 
 // The tools by which a model answers the initialize and cancel stages.
@@ -157,7 +157,7 @@ const (
 
 func (r *run) initializeStage(ctx context.Context) error {
 	// A resumed turn may have been planned by an agent with other stages.
-	s, open := r.initialize, loop.Entry{Gate: &loop.Gate{}}
+	s, open := r.initialize, loop.Entry{Fact: &loop.Gate{}}
 	if s == nil {
 		return r.commit(ctx, open)
 	}
@@ -177,7 +177,7 @@ func (r *run) initializeStage(ctx context.Context) error {
 		open.Cost = cost
 		return r.commit(ctx, open)
 	}
-	return r.commit(ctx, loop.Entry{Reply: replyOf(loop.StageInitialize, resp), Cost: cost})
+	return r.commit(ctx, loop.Entry{Fact: replyOf(loop.StageInitialize, resp), Cost: cost})
 }
 
 func (r *run) cancelStage(ctx context.Context) (err error) {
@@ -204,7 +204,7 @@ func (r *run) cancelStage(ctx context.Context) (err error) {
 	if len(w.Names) > 0 {
 		w.Note = "[The user no longer wants these tools called: " + strings.Join(w.Names, ", ") + ".]"
 	}
-	return r.commit(ctx, loop.Entry{Withdrawal: w, Cost: cost})
+	return r.commit(ctx, loop.Entry{Fact: w, Cost: cost})
 }
 
 func (r *run) askWithdrawn(ctx context.Context) (names []string, _ *loop.Cost, _ error) {
@@ -244,5 +244,5 @@ func (r *run) describeStage(ctx context.Context) (err error) {
 	}
 	reply := replyOf(loop.StageDescribe, resp)
 	reply.Note = describedNote + resp.Message.Text()
-	return r.commit(ctx, loop.Entry{Reply: reply, Cost: cost})
+	return r.commit(ctx, loop.Entry{Fact: reply, Cost: cost})
 }

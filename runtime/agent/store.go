@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -52,11 +51,12 @@ type Summary struct {
 
 // Title returns the [Summary.Title] for a log's first entries.
 func Title(entries []loop.Entry) string {
-	i := slices.IndexFunc(entries, func(e loop.Entry) bool { return e.Turn != nil })
-	if i < 0 {
-		return ""
+	for _, e := range entries {
+		if turn, ok := e.Fact.(*loop.Turn); ok {
+			return strings.Join(strings.Fields(head(model.User(turn.Input...).Text(), 80)), " ")
+		}
 	}
-	return strings.Join(strings.Fields(head(model.User(entries[i].Turn.Input...).Text(), 80)), " ")
+	return ""
 }
 
 var errNoStore = errors.New("agent: there is no store; use WithStore")

@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -24,36 +26,40 @@ func transcript(entries []loop.Entry) []model.Message {
 	)
 	note := func(text string) { messages = append(messages, model.User(model.Text(text))) }
 	for _, e := range entries {
-		switch {
-		case e.Turn != nil:
-			input, plan, replied, drafting = model.User(model.Text(textOf(e.Turn.Input))), e.Turn.Plan, false, false
+		switch f := e.Fact.(type) {
+		case *loop.Turn:
+			input, plan, replied, drafting = model.User(model.Text(textOf(f.Input))), f.Plan, false, false
 			messages = append(messages, input)
-		case e.Compaction != nil && replied:
-			messages = []model.Message{input, model.User(model.Text(e.Compaction.Summary))}
-		case e.Compaction != nil:
-			messages = []model.Message{model.User(model.Text(e.Compaction.Summary)), input}
-		case e.Offer != nil && len(e.Offer.Found) > 0 && plan.Cancel:
-			note("[Candidate tools: " + strings.Join(e.Offer.Found, ", ") + ".]")
-		case e.Withdrawal != nil && e.Withdrawal.Note != "":
-			note(e.Withdrawal.Note)
-		case e.Reply != nil:
+		case *loop.Compaction:
+			if messages = []model.Message{model.User(model.Text(f.Summary)), input}; replied {
+				slices.Reverse(messages)
+			}
+		case *loop.Offer:
+			if len(f.Found) > 0 && plan.Cancel {
+				note("[Candidate tools: " + strings.Join(f.Found, ", ") + ".]")
+			}
+		case *loop.Withdrawal:
+			if f.Note != "" {
+				note(f.Note)
+			}
+		case *loop.Reply:
 			replied = true
-			text := e.Reply.Message.Text()
-			if drafting && e.Reply.Stage == loop.StageCall && text != "" {
+			if text := f.Message.Text(); text != "" && drafting && f.Stage == loop.StageCall {
 				note("[A draft for you to improve on.]\n" + text)
 			} else if text != "" {
 				messages = append(messages, model.Assistant(model.Text(text)))
 			}
-		case e.Check != nil:
-			calls[e.Check.Call] = *e.Check
-			drafting = plan.Describe
-		case e.Decision != nil && e.Decision.Args != "":
-			call := calls[e.Decision.Call]
-			call.Args = e.Decision.Args
-			calls[e.Decision.Call] = call
-		case e.Result != nil:
-			if call, ok := calls[e.Result.Call]; ok && !(call.Set == loop.BuiltinSet && call.Tool != readName) {
-				note(fmt.Sprintf("[Tool call %s(%s): %s]\n%s", call.Tool, call.Args, e.Result.Status, e.Result.Text))
+		case *loop.Check:
+			if f.Set != loop.BuiltinSet || f.Tool == readName {
+				calls[f.Call], drafting = *f, plan.Describe
+			}
+		case *loop.Decision:
+			call := calls[f.Call]
+			call.Args = cmp.Or(f.Args, call.Args)
+			calls[f.Call] = call
+		case *loop.Result:
+			if call, ok := calls[f.Call]; ok {
+				note(fmt.Sprintf("[Tool call %s(%s): %s]\n%s", call.Tool, call.Args, f.Status, f.Text))
 			}
 		}
 	}
@@ -84,7 +90,7 @@ func (r *run) compactStage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.commit(ctx, loop.Entry{Compaction: &loop.Compaction{Summary: summaryNote + summary}})
+	return r.commit(ctx, loop.Entry{Fact: &loop.Compaction{Summary: summaryNote + summary}})
 }
 
 // summarise folds text into a summary so far, in halves if it is too long for the model.

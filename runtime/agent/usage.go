@@ -43,20 +43,20 @@ func usageOf(log []loop.Entry) Usage {
 			u.Usage = u.Add(e.Cost.Usage)
 			u.Stages[e.Cost.Stage] = u.Stages[e.Cost.Stage].Add(e.Cost.Usage)
 		}
-		switch {
-		case e.Reply != nil:
-			share = shareOf(e)
+		switch f := e.Fact.(type) {
+		case *loop.Reply:
+			share = shareOf(f, e.Cost)
 			clear(setOf)
-		case e.Check != nil:
-			setOf[e.Check.Call] = e.Check.Set
-		case e.Result != nil:
-			name := setOf[e.Result.Call]
+		case *loop.Check:
+			setOf[f.Call] = f.Set
+		case *loop.Result:
+			name := setOf[f.Call]
 			set := u.Sets[name]
 			set.Usage = set.Add(share)
 			set.Calls++
-			set.Time += e.Result.Elapsed
-			set.ResultBytes += len(e.Result.Text)
-			if e.Result.Status != loop.OK {
+			set.Time += f.Elapsed
+			set.ResultBytes += len(f.Text)
+			if f.Status != loop.OK {
 				set.Failures++
 			}
 			u.Sets[name] = set
@@ -66,14 +66,13 @@ func usageOf(log []loop.Entry) Usage {
 }
 
 // shareOf returns one call's part of what a reply cost.
-func shareOf(reply loop.Entry) model.Usage {
+func shareOf(reply *loop.Reply, c *loop.Cost) model.Usage {
 	var n int64
-	for range reply.Reply.Message.Calls() {
+	for range reply.Message.Calls() {
 		n++
 	}
-	if n == 0 || reply.Cost == nil {
+	if n == 0 || c == nil {
 		return model.Usage{}
 	}
-	c := reply.Cost
 	return model.Usage{Input: c.Input / n, Output: c.Output / n, CacheRead: c.CacheRead / n, CacheWrite: c.CacheWrite / n, Reasoning: c.Reasoning / n}
 }

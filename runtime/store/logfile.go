@@ -147,8 +147,10 @@ func readSummary(path string) (summary agent.Summary, err error) {
 	}
 	summary.Updated = info.ModTime()
 	err = eachBatch(file, func(b batch) bool {
-		if len(b.Entries) > 0 && b.Entries[0].Header != nil {
-			summary.ID = b.Entries[0].Header.ID
+		for _, e := range b.Entries {
+			if header, ok := e.Fact.(*loop.Header); ok {
+				summary.ID = header.ID
+			}
 		}
 		summary.Title = agent.Title(b.Entries)
 		return summary.Title == "" && b.Length == 1 // only a header so far

@@ -57,7 +57,7 @@ func must[T any](v T, err error) T {
 var key = agent.Key{Owner: "ada", ID: "one"}
 
 func entry(text string) []loop.Entry {
-	return []loop.Entry{{Turn: &loop.Turn{Input: []model.Part{model.Text(text)}}}}
+	return []loop.Entry{{Fact: &loop.Turn{Input: []model.Part{model.Text(text)}}}}
 }
 
 // written returns a store whose one conversation has a line for each text, and the path of that log.
@@ -88,7 +88,7 @@ func TestFilesSurviveAWriteThatStopsAnywhere(t *testing.T) {
 		if err := files.Append(t.Context(), key, kept, entry("next")); err != nil {
 			t.Fatalf("cut at %d: %v", size, err)
 		}
-		if got := must(files.Load(t.Context(), key, kept)); len(got) != 1 || got[0].Turn.Input[0].Text != "next" {
+		if got := must(files.Load(t.Context(), key, kept)); len(got) != 1 || agent.Title(got) != "next" {
 			t.Fatalf("cut at %d: then got %+v", size, got)
 		}
 	}

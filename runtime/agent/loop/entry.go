@@ -17,34 +17,18 @@ import (
 // Version is the format of the entries that this package writes and reads.
 const Version = 1
 
-// An Entry is one fact of a conversation. It survives a round trip through
+// An Entry is one line of a conversation's log. It survives a round trip through
 // encoding/json, and never changes once it has been appended.
 //
 // Whatever a model reads is in the entries word for word, so that a new release
 // replays an old conversation exactly.
 type Entry struct {
 	// Time is set by the driver. The step never reads it.
-	Time time.Time `json:"time,omitzero"`
+	Time time.Time
 	// Cost is what the model request behind the entry used, if there was one.
-	Cost *Cost `json:"cost,omitempty"`
-
-	// At most one of these is set.
-
-	Header     *Header     `json:"header,omitempty"`
-	Turn       *Turn       `json:"turn,omitempty"`
-	Gate       *Gate       `json:"gate,omitempty"`
-	Withdrawal *Withdrawal `json:"withdrawal,omitempty"`
-	Setup      *Setup      `json:"setup,omitempty"`
-	Offer      *Offer      `json:"offer,omitempty"`
-	Reply      *Reply      `json:"reply,omitempty"`
-	Check      *Check      `json:"check,omitempty"`
-	Decision   *Decision   `json:"decision,omitempty"`
-	Start      *Start      `json:"start,omitempty"`
-	Result     *Result     `json:"result,omitempty"`
-	Verdict    *Verdict    `json:"verdict,omitempty"`
-	Compaction *Compaction `json:"compaction,omitempty"`
-	End        *End        `json:"end,omitempty"`
-	Retry      *Retry      `json:"retry,omitempty"`
+	Cost *Cost
+	// Fact is nil in an entry that only records a cost.
+	Fact Fact
 }
 
 // A Stage is a reason to ask a model.

@@ -59,7 +59,7 @@ type turn struct {
 func (s *State) Append(entries ...Entry) error {
 	if s.log == nil {
 		// Room for a turn with one call.
-		s.log, s.history = make([]Entry, 0, max(10, len(entries))), make([]model.Message, 0, 4)
+		s.log, s.history = make([]Entry, 0, max(9, len(entries))), make([]model.Message, 0, 4)
 	}
 	for i := range entries {
 		if err := s.apply(&entries[i]); err != nil {
@@ -71,71 +71,68 @@ func (s *State) Append(entries ...Entry) error {
 }
 
 func (s *State) apply(e *Entry) error {
-	t := &s.turn
+	header, isHeader := e.Fact.(*Header)
 	switch {
-	case (e.Header != nil) != (len(s.log) == 0):
+	case isHeader != (len(s.log) == 0):
 		return errors.New("a log has one header, at its start")
-	case e.Header != nil:
-		if e.Header.Version != Version {
-			return fmt.Errorf("the log has format %d, and this release reads format %d", e.Header.Version, Version)
-		}
-		return nil
-	case e.Turn != nil:
-		return s.begin(e.Turn)
-	case e.Retry != nil:
-		return s.retry()
-	case !s.Open():
-		return errors.New("no turn is open")
+	case isHeader && header.Version != Version:
+		return fmt.Errorf("the log has format %d, and this release reads format %d", header.Version, Version)
 	}
-
 	var err error
-	switch {
-	case e.Check != nil:
-		err = s.check(e.Check)
-	case e.Decision != nil:
-		err = s.decide(e.Decision)
-	case e.Start != nil:
-		err = s.start(e.Start)
-	case e.Result != nil:
-		err = s.finish(e.Result)
-	case e.Offer != nil:
-		s.offer(e.Offer)
-	case t.unanswered > 0:
-		err = errors.New("calls still lack their results")
+	switch f := e.Fact.(type) {
+	case *Header:
+	case *Turn:
+		err = s.begin(f)
+	case *Retry:
+		err = s.retry()
+	case *Check:
+		err = s.check(f)
+	case *Decision:
+		err = s.decide(f)
+	case *Start:
+		err = s.start(f)
+	case *Result:
+		err = s.finish(f)
 	default:
-		err = s.applyBetweenRounds(e)
+		err = s.applyToTurn(e)
 	}
 	if err == nil && e.Cost != nil {
-		t.spent += e.Cost.Total()
+		s.turn.spent += e.Cost.Total()
 	}
 	return err
 }
 
-func (s *State) applyBetweenRounds(e *Entry) error {
+func (s *State) applyToTurn(e *Entry) error {
 	t := &s.turn
-	switch {
-	case e.Reply != nil:
-		s.reply(e.Reply, e.Cost)
-	case e.End != nil:
-		s.close(e.End)
-	case e.Setup != nil:
+	if !s.Open() {
+		return errors.New("no turn is open")
+	}
+	if _, isOffer := e.Fact.(*Offer); t.unanswered > 0 && !isOffer {
+		return errors.New("calls still lack their results")
+	}
+	switch f := e.Fact.(type) {
+	case *Reply:
+		s.reply(f, e.Cost)
+	case *End:
+		s.close(f)
+	case *Setup:
 		if s.setup != nil {
 			return errors.New("the system text and tools are already frozen")
 		}
-		s.setup, s.known = e.Setup, e.Setup.Known
-		s.tokens += Tokens(&model.Request{System: e.Setup.System, Tools: e.Setup.Tools})
-	case e.Gate != nil:
+		s.setup, s.known = f, f.Known
+		s.tokens += Tokens(&model.Request{System: f.System, Tools: f.Tools})
+	case *Offer:
+		s.offer(f)
+	case *Gate:
 		s.gateOpen = true
-	case e.Withdrawal != nil:
-		t.cancelled, t.withdrawn = true, e.Withdrawal.Names
+	case *Withdrawal:
+		t.cancelled, t.withdrawn = true, f.Names
 		s.candidates = without(s.candidates, t.withdrawn...)
-		s.note(e.Withdrawal.Note)
-	case e.Verdict != nil:
-		s.judge(e.Verdict)
-	case e.Compaction != nil:
-		s.compact(e.Compaction)
-	case e.Cost == nil:
-		return errors.New("the entry is of no kind that this release knows")
+		s.note(f.Note)
+	case *Verdict:
+		s.judge(f)
+	case *Compaction:
+		s.compact(f)
 	}
 	return nil
 }

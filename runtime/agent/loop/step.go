@@ -5,7 +5,8 @@ import "cmp"
 // An Action is what a driver must do next.
 type Action struct {
 	Kind Kind `json:"kind"`
-	// Calls are those to check, approve or run.
+	// Calls are those to check, approve or run. They may be the state's own, which
+	// change as entries about them are appended.
 	Calls []Call `json:"calls,omitempty"`
 	// Entries follow from the log alone. The driver appends them, durably, before
 	// it does anything else.
@@ -88,7 +89,7 @@ func (t *turn) nextForCalls() Action {
 	var settled []Entry
 	for i := range round {
 		if r := round[i].settled(); r != nil {
-			settled = append(settled, Entry{Result: r})
+			settled = append(settled, Entry{Fact: r})
 		}
 	}
 	if settled != nil {
@@ -112,8 +113,8 @@ func (t *turn) nextForCalls() Action {
 		if c.Waiting() {
 			return Action{Kind: Approve, Calls: filter(round, (*Call).Waiting)}
 		}
-		run.Calls = append(run.Calls, *c)
-		run.Entries = append(run.Entries, Entry{Start: &Start{Call: c.ID}})
+		run.Calls = extend(run.Calls, round, i)
+		run.Entries = append(run.Entries, Entry{Fact: &Start{Call: c.ID}})
 	}
 	return run
 }
@@ -132,10 +133,10 @@ func (s *State) Halt(reason Reason) []Entry {
 	round := s.turn.round()
 	for i := range round {
 		if c := &round[i]; c.Result == nil {
-			entries = append(entries, Entry{Result: cmp.Or(c.settled(), &Result{Call: c.ID, Status: Skipped, Text: text})})
+			entries = append(entries, Entry{Fact: cmp.Or(c.settled(), &Result{Call: c.ID, Status: Skipped, Text: text})})
 		}
 	}
-	return append(entries, Entry{End: &End{Reason: reason}})
+	return append(entries, Entry{Fact: &End{Reason: reason}})
 }
 
 // settled returns the result that a call lacks, if the log already implies it.

@@ -18,7 +18,7 @@ func (s *State) Header() *Header {
 	if len(s.log) == 0 {
 		return nil
 	}
-	return s.log[0].Header
+	return s.log[0].Fact.(*Header)
 }
 
 // Request returns the next request of the call stage. Between compactions each
@@ -92,20 +92,28 @@ func (s *State) Waiting() []Call {
 	if s.turn.unanswered == 0 {
 		return nil
 	}
-	return filter(s.turn.round(), (*Call).Waiting)
+	return slices.Clone(filter(s.turn.round(), (*Call).Waiting))
 }
 
 // Withdrawn names the tools that the user withdrew in the latest turn.
 func (s *State) Withdrawn() []string { return s.turn.withdrawn }
 
-func filter(calls []Call, keep func(*Call) bool) []Call {
-	var kept []Call
+// filter copies nothing while the calls to keep are adjacent.
+func filter(calls []Call, keep func(*Call) bool) (kept []Call) {
 	for i := range calls {
 		if keep(&calls[i]) {
-			kept = append(kept, calls[i])
+			kept = extend(kept, calls, i)
 		}
 	}
 	return kept
+}
+
+// extend returns kept with calls[i] added.
+func extend(kept, calls []Call, i int) []Call {
+	if start := i - len(kept); len(kept) == 0 || &kept[0] == &calls[start] {
+		return calls[start : i+1 : i+1]
+	}
+	return append(kept, calls[i])
 }
 
 // Rough sizes, for when a provider has not counted.

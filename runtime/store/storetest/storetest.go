@@ -35,13 +35,13 @@ type suite struct {
 }
 
 func turn(text string) loop.Entry {
-	return loop.Entry{Time: time.Unix(1_800_000_000, 5).UTC(), Turn: &loop.Turn{Input: []model.Part{model.Text(text)}}}
+	return loop.Entry{Time: time.Unix(1_800_000_000, 5).UTC(), Fact: &loop.Turn{Input: []model.Part{model.Text(text)}}}
 }
 
 func (s suite) create(owner, id, text string) (agent.Key, []loop.Entry) {
 	s.Helper()
 	key := agent.Key{Owner: owner, ID: id}
-	entries := []loop.Entry{{Header: &loop.Header{Version: loop.Version, ID: id, Owner: owner}}, turn(text)}
+	entries := []loop.Entry{{Fact: &loop.Header{Version: loop.Version, ID: id, Owner: owner}}, turn(text)}
 	s.is(s.store.Append(s.Context(), key, 0, entries), nil)
 	return key, entries
 }
