@@ -137,7 +137,7 @@ func (g *generator) decodeHeld(b *jen.Group, dst place, s *ir.Schema) {
 		b.Add(g.scan("Among", append([]jen.Code{start}, literals(among)...)...))
 	}
 	if rest != nil {
-		schema := g.table("rules", ir.JSON(g.input.writer.Root(rest)), func() jen.Code { return g.schemaLiteral(&g.input, rest) })
+		schema := g.table("generatedRules", ir.JSON(g.input.writer.Root(rest)), func() jen.Code { return g.schemaLiteral(&g.input, rest) })
 		b.Add(g.scan("Conform", start, jen.Id("&"+schema)))
 	}
 	if s.Ref == nil && s.Go.Kind == ir.GoJSON {

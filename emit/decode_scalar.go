@@ -114,7 +114,7 @@ func (g *generator) text(s *ir.Schema) jen.Code {
 	// Decoding base64 and parsing a time make these checks anyway.
 	builtin := ir.Builtin(s.Go.Kind, 64, "")
 	if s.Pattern != "" && (s.Go.Kind != ir.GoBytes || s.Pattern != builtin.Pattern) {
-		pattern := g.table("pattern", s.Pattern, func() jen.Code {
+		pattern := g.table("generatedPattern", s.Pattern, func() jen.Code {
 			return g.qual(validatePath, "Pattern").Values(keyed("Source", literal(s.Pattern)))
 		})
 		code = g.scan("Match", code, jen.Id("&"+pattern))
@@ -136,7 +136,7 @@ func (g *generator) text(s *ir.Schema) jen.Code {
 		return g.scan("Enum", append([]jen.Code{code}, literals(values)...)...)
 	}
 	slices.Sort(values)
-	return g.scan("Listed", code, jen.Id(g.table("enum", strings.Join(values, "\xff"), func() jen.Code {
+	return g.scan("Listed", code, jen.Id(g.table("generatedEnum", strings.Join(values, "\xff"), func() jen.Code {
 		return jen.Index().String().CustomFunc(lines, func(b *jen.Group) {
 			for row := range slices.Chunk(values, few) {
 				b.List(literals(row)...)

@@ -98,6 +98,7 @@ func (s *Scanner) UnmarshalText(v encoding.TextUnmarshaler, text string) {
 	}
 	if err := v.UnmarshalText([]byte(text)); err != nil {
 		for _, f := range faultsIn(err) {
+			f.Reason = withoutGoNames(f.Reason)
 			s.unreadable(f.about(text)) // it may be a key, whose place holds another value
 		}
 	}

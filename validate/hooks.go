@@ -2,7 +2,9 @@ package validate
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/agentica-go/agentica/ir"
 )
@@ -64,3 +66,10 @@ func faultsIn(err error) []Fault {
 	}
 	return []Fault{{Reason: shorten(err.Error(), 1000)}}
 }
+
+// goNames matches how the standard library's parsers name themselves and their types.
+var goNames = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b([a-z]+\.)?Parse[A-Z]\w*(\(".*?"\))?: |^(math/big|slog|time|netip|json): | into an? \*?[a-z]+\.[A-Z]\w*`)
+})
+
+func withoutGoNames(message string) string { return goNames().ReplaceAllString(message, "") }

@@ -1,9 +1,13 @@
 package validate_test
 
 import (
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
+	"math/big"
+	"net/netip"
 	"strings"
 	"testing"
 
@@ -192,4 +196,18 @@ func ExampleSchema_Check() {
 	// {"count":25}
 	// count: expected an integer, got "many"
 	// unit: expected one of "kg", "lb", got "KG"; did you mean "kg"?
+}
+
+func TestUnmarshalErrorsHaveNoGoNames(t *testing.T) {
+	schema := &validate.Schema{Source: `{"type":"string"}`}
+	for want, v := range map[string]encoding.TextUnmarshaler{
+		`unable to parse IP; got "bad"`:               new(netip.Addr),
+		`cannot unmarshal "bad"; got "bad"`:           new(big.Rat),
+		`level string "bad": unknown name; got "bad"`: new(slog.Level),
+	} {
+		_, _, err := validate.Decode(`"bad"`, schema, func(s *validate.Scanner, _ *struct{}) { s.UnmarshalText(v, s.Text()) }, validate.Options{})
+		if err == nil || err.Error() != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
 }
