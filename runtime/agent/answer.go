@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -48,49 +47,52 @@ func valueOf[T any](typ tool.Type[T], reply *Reply, err error) (value T, _ error
 	return typ.Decode([]byte(reply.Text))
 }
 
-// An answerType is a [tool.Type] without its Go type. The zero value is no answer.
-type answerType struct {
-	schema *validate.Schema
-	check  func(text string, o validate.Options) (mended string, err error)
-}
+// An answerType is a [tool.Type] without its Go type, held as the arguments of a
+// tool that never runs. The zero value is no answer.
+type answerType struct{ *tool.Tool }
 
 func answerOf[T any](typ tool.Type[T]) *answerType {
-	return &answerType{typ.Schema, func(text string, o validate.Options) (string, error) {
-		_, mended, err := validate.Decode(text, typ.Schema, typ.Decoder, o)
-		return mended, err
-	}}
+	return &answerType{tool.New(tool.Info{Name: answerName}, typ, nil)}
 }
+
+const answerName = "answer"
 
 // ask appends the schema to the user's message. That works on every provider and
 // changes no declared tool, unlike a forced call or a response format.
 func (t *answerType) ask(turn *loop.Turn) {
 	turn.Plan.Initialize, turn.Plan.Describe, turn.Plan.Silent, turn.Note = false, false, false, effectsNote
-	if t.schema != nil {
-		turn.Answer = t.schema.JSON()
+	if t.Tool != nil {
+		turn.Answer = t.Input.JSON()
 		turn.Note = answerNote + turn.Answer
 	}
 }
 
-func (t *answerType) fits(turn *loop.Turn) bool { return turn.Answer == t.schema.JSON() }
+func (t *answerType) fits(turn *loop.Turn) bool { return turn.Answer == t.Input.JSON() }
 
+// judge goes through a dispatcher, which keeps a validation hook's panics and
+// infrastructure errors from the model.
 func (r *run) judge(ctx context.Context) error {
 	answer := r.answer
 	if answer == nil { // resumed without its Go type
-		schema := &validate.Schema{Source: r.state.Turn().Answer}
-		answer = &answerType{schema, schema.Check}
+		answer = &answerType{tool.Raw(tool.Info{Name: answerName}, &validate.Schema{Source: r.state.Turn().Answer}, nil, nil)}
 	}
 	text := strings.TrimSpace(r.state.Text())
-	o := validate.Options{MaxBytes: r.tools.Limits.ArgumentBytes, MaxDepth: r.tools.Limits.ArgumentDepth, Exact: r.tools.Exact}
-	mended, err := answer.check(answer.quoted(text), o)
-	verdict := &loop.Verdict{Answer: mended}
-	if feedback, ok := errors.AsType[*validate.Feedback](err); ok {
-		verdict = &loop.Verdict{Feedback: answerFeedback(feedback.Error())}
-	} else if err != nil {
-		return fmt.Errorf("checking the answer: %w", err)
-	} else if text == "" {
-		verdict = &loop.Verdict{Feedback: answerFeedback("the reply is empty")}
+	if text == "" {
+		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Feedback: answerFeedback("the reply is empty")}})
 	}
-	return r.commit(ctx, loop.Entry{Fact: verdict})
+	checker := *r.builtins
+	checker.Registry = &tool.Registry{}
+	if err := checker.Registry.Add(answer.Tool); err != nil {
+		return err
+	}
+	valid, failure := checker.Prepare(ctx, tool.Request{Name: answerName, Arguments: answer.quoted(text)})
+	switch {
+	case failure == nil:
+		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Answer: valid.Arguments()}})
+	case failure.Feedback != nil:
+		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Feedback: answerFeedback(failure.Feedback.Error())}})
+	}
+	return fmt.Errorf("checking the answer: %w", failure.Err)
 }
 
 func answerFeedback(faults string) string {
@@ -99,7 +101,7 @@ func answerFeedback(faults string) string {
 
 // quoted returns a reply as JSON if a string was asked for and came bare.
 func (t *answerType) quoted(text string) string {
-	tree, _ := t.schema.Tree()
+	tree, _ := t.Input.Tree()
 	switch {
 	case tree.Target().Types&^ir.Null != ir.String, text == "null" && tree.MayBeNull():
 		return text

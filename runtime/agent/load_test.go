@@ -73,7 +73,10 @@ func TestThousandConversations(t *testing.T) {
 			first, cancel := context.WithCancel(ctx)
 			defer cancel()
 			seen := 0
-			for range c.Stream(first, "Clear out A1") {
+			for _, err := range c.Stream(first, "Clear out A1") {
+				if err != nil {
+					break
+				}
 				if seen++; seen == 1+i/3%10 && i%3 > 0 {
 					if cancelled.Add(1); i%3 == 1 {
 						break

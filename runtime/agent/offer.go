@@ -108,7 +108,7 @@ func (r *run) shortlist(ctx context.Context, cat *catalog) error {
 	if err != nil {
 		return err
 	}
-	wanted := append(f.tools, r.builtins.Registry.Lookup(searchName))
+	wanted := slices.Concat(f.tools, tool.Set{r.builtins.Registry.Lookup(searchName)})
 	if text := r.introduce(cat, f.offer, r.unknownOf(cat, wanted), shortlistBytes); text != "" {
 		f.offer.Parts = append(f.offer.Parts, model.Text(text))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/agentica-go/agentica/runtime/model"
 	"github.com/agentica-go/agentica/runtime/model/modeltest"
 	"github.com/agentica-go/agentica/runtime/tool"
+	"github.com/agentica-go/agentica/validate"
 )
 
 func answers[T any](t *testing.T, typ tool.Type[T], want T, replies ...string) {
@@ -46,6 +47,14 @@ func TestCall(t *testing.T) {
 	wantErr(t, err, agent.ErrFailures)
 	_, err = agent.Call(t.Context(), newAgent(t, modeltest.Say("12").WithStop(model.StopLength)), tool.Int, "Well?")
 	wantErr(t, err, agent.ErrTruncated)
+}
+
+func TestPanicInAnAnswersDecoderStaysWithTheHost(t *testing.T) {
+	typ := tool.Type[int]{Schema: tool.Int.Schema, Decoder: func(*validate.Scanner, *int) { panic("SECRET") }}
+	c := newAgent(t, modeltest.Say("7")).Start(t.Context())
+	_, err := agent.Call(t.Context(), c, typ, "Well?")
+	contains(t, fmt.Sprint(err), "SECRET")
+	lacks(t, jsonOf(t, c.Log()), "SECRET")
 }
 
 func TestCallAcrossAPause(t *testing.T) {

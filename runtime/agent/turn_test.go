@@ -82,7 +82,8 @@ func TestAbandonedStream(t *testing.T) {
 			})
 			c := newAgent(t, m, agent.WithTools(tool.Set{slow})).Start(t.Context())
 			seen := 0
-			for range c.Stream(t.Context(), "Both?") {
+			for _, err := range c.Stream(t.Context(), "Both?") {
+				wantErr(t, err, nil)
 				if seen++; seen > stopAt {
 					break
 				}

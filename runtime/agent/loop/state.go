@@ -224,9 +224,7 @@ func (s *State) reply(e *Reply, cost *Cost) {
 		t.rounds++
 		s.say(e.Message)
 		s.measure(cost)
-		if hasCalls(e.Message) {
-			t.addCalls(e)
-		}
+		t.addCalls(e)
 	case StageInitialize:
 		// Signed reasoning would not be valid under the call stage's system text.
 		if t.text != "" {
@@ -254,10 +252,6 @@ func (s *State) reply(e *Reply, cost *Cost) {
 	if t.unanswered == 0 {
 		s.note(e.Note)
 	}
-}
-
-func hasCalls(m model.Message) bool {
-	return slices.ContainsFunc(m.Parts, func(p model.Part) bool { return p.Call != nil })
 }
 
 // measure corrects the size of the history with what the provider counted.
