@@ -14,7 +14,7 @@ func main() { program().Main() }
 
 func program() cli.Program {
 	return cli.Program{Name: "agentica", Commands: []cli.Command{
-		{Name: "mcp", Arguments: "[flags]", Summary: "Serves an OpenAPI document, or other MCP servers, as one MCP server.", Define: mcpCommand},
+		{Name: "mcp", Arguments: "[AGENT] [flags]", Summary: "Serves an OpenAPI document, or other MCP servers, as one MCP server.", Define: mcpCommand},
 		{Name: "python", Arguments: "[flags] [FILE]", Summary: "Runs a Python script in the sandbox; without FILE, from stdin.", Define: pythonCommand},
 	}}
 }

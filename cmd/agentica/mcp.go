@@ -23,20 +23,21 @@ func mcpCommand(flags *flag.FlagSet) cli.Action {
 		return nil
 	})
 	return func(ctx context.Context, std cli.Stdio, args []string) error {
-		o, err := tools()
+		file, err := tools(args)
 		switch {
 		case err != nil:
 			return err
-		case len(args) > 0 || o.apis == nil && o.servers == nil:
+		case len(file.OpenAPI)+len(file.MCP)+len(file.MCPFiles) == 0:
 			return cli.ErrUsage
 		}
-		box, err := o.open(ctx, std.Err)
+		kit, err := file.Open(ctx, std.Err)
 		if err != nil {
 			return err
 		}
-		defer box.Close()
-		server := mcp.NewServer(box.Dispatcher, options)
-		return serveMCP(ctx, std, server, *address, len(box.Tools(ctx)))
+		defer kit.Close()
+		options.Name, options.Instructions = file.Name, kit.Guide
+		server := mcp.NewServer(kit.Dispatcher, options)
+		return serveMCP(ctx, std, server, *address, len(kit.Dispatcher.Tools(ctx)))
 	}
 }
 

@@ -20,7 +20,7 @@ func TestMCPUsage(t *testing.T) {
 	t.Setenv(mcpTokenVariable, "")
 	for _, c := range []invocation{
 		{args: "mcp", status: 2, stderr: "-openapi"},
-		{args: "mcp --api-url http://127.0.0.1:1", status: 2, stderr: "need -openapi"},
+		{args: "mcp --api-url http://127.0.0.1:1", status: 2, stderr: "needs -openapi"},
 		{args: "mcp --openapi missing.yaml", status: 2, stderr: "missing.yaml"},
 		{args: "mcp --openapi " + petsDocument + " --allow [", status: 2, stderr: "syntax error in pattern"},
 		{args: "mcp --openapi " + petsDocument + " --deny delet*pets", stderr: `no tool matches "delet*pets"`},
