@@ -222,7 +222,7 @@ func decodePlain(s *validate.Scanner, v *Plain) {
 			v.Name = s.Length(s.Text(), 1, 3)
 		case "code":
 			s.Once(&seen[3])
-			v.Code = s.Match(s.Text(), &pattern)
+			v.Code = s.Match(s.Text(), &generatedPattern)
 		case "size":
 			s.Once(&seen[4])
 			decodeSize(s, &v.Size)
@@ -236,7 +236,7 @@ func decodePlain(s *validate.Scanner, v *Plain) {
 			v.Large = s.Uint(0, math.MaxUint64)
 		case "quoted":
 			s.Once(&seen[7])
-			s.Quoted(s.Match(s.Text(), &pattern2), "an integer from -2147483648 to 2147483647", func() {
+			s.Quoted(s.Match(s.Text(), &generatedPattern2), "an integer from -2147483648 to 2147483647", func() {
 				v.Quoted = int32(s.Int(math.MinInt32, math.MaxInt32))
 			})
 		case "ratio":
@@ -244,7 +244,7 @@ func decodePlain(s *validate.Scanner, v *Plain) {
 			start := s.Pos()
 			s.InRange(validate.Range{Min: "-3.4028235e38", Max: "3.4028235e38"})
 			v.Ratio = s.Float32()
-			s.Conform(start, &rules)
+			s.Conform(start, &generatedRules)
 		case "exact":
 			s.Once(&seen[9])
 			v.Exact = s.Number()
@@ -273,7 +273,7 @@ func decodePlain(s *validate.Scanner, v *Plain) {
 			for s.Object(); s.Entry(); {
 				var key uint8
 				var value *Plain
-				s.Quoted(s.Match(s.Text(), &pattern3), "an integer from 0 to 255", func() {
+				s.Quoted(s.Match(s.Text(), &generatedPattern3), "an integer from 0 to 255", func() {
 					key = uint8(s.Int(0, 255))
 				})
 				s.Colon()
@@ -308,7 +308,7 @@ func decodeSpecial(s *validate.Scanner, v *Special) {
 	var seen [5]bool
 	for s.Struct(); s.Fields(); {
 		if s.Field(`"wait":`, &seen[0]) {
-			v.Wait = s.Duration(s.Match(s.Text(), &pattern4))
+			v.Wait = s.Duration(s.Match(s.Text(), &generatedPattern4))
 		}
 		if s.Field(`"note":`, &seen[1]) {
 			if !s.Null() {
@@ -337,7 +337,7 @@ func decodeSpecial(s *validate.Scanner, v *Special) {
 	s.Check(seen[1] && seen[2] && seen[4])
 	if !seen[0] {
 		s.Default(`"90s"`, func() {
-			v.Wait = s.Duration(s.Match(s.Text(), &pattern4))
+			v.Wait = s.Duration(s.Match(s.Text(), &generatedPattern4))
 		})
 	}
 }
@@ -465,20 +465,20 @@ func encodeBranch(e *tool.Encoder, v *Branch) {
 	e.Close('}')
 }
 
-var pattern = validate.Pattern{Source: "^[a-z]+$"}
+var generatedPattern = validate.Pattern{Source: "^[a-z]+$"}
 
-var pattern2 = validate.Pattern{Source: "^(0|-?[1-9][0-9]*)$"}
+var generatedPattern2 = validate.Pattern{Source: "^(0|-?[1-9][0-9]*)$"}
 
-var rules = validate.Schema{Source: `{
+var generatedRules = validate.Schema{Source: `{
   "anyOf": [
     {"type": "number", "exclusiveMinimum": 0.25},
     {"type": "number", "const": 0}
   ]
 }`}
 
-var pattern3 = validate.Pattern{Source: "^(0|[1-9][0-9]*)$"}
+var generatedPattern3 = validate.Pattern{Source: "^(0|[1-9][0-9]*)$"}
 
-var pattern4 = validate.Pattern{Source: `^-?(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}
+var generatedPattern4 = validate.Pattern{Source: `^-?(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}
 
 // inputTypes returns the types that several schemas share.
 func inputTypes(name string) string {
