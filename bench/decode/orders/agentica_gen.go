@@ -202,7 +202,7 @@ func decodeOrder(s *validate.Scanner, v *Order) {
 	var seen [7]bool
 	for s.Struct(); s.Fields(); {
 		if s.Field(`"id":`, &seen[0]) {
-			v.ID = s.Match(s.Text(), &pattern)
+			v.ID = s.Match(s.Text(), &generatedPattern)
 		}
 		if s.Field(`"created_at":`, &seen[1]) {
 			v.CreatedAt = s.Time(s.Text())
@@ -321,7 +321,7 @@ func decodeFile(s *validate.Scanner, v *File) {
 	s.Check(seen[0] && seen[1])
 }
 
-var pattern = validate.Pattern{Source: "^ord_[a-z0-9]{8}$"}
+var generatedPattern = validate.Pattern{Source: "^ord_[a-z0-9]{8}$"}
 
 // An error here means that the Agentica module is older than this file: upgrade it.
 const _ = tool.IsAtLeastVersion1
