@@ -229,6 +229,18 @@ func TestOwners(t *testing.T) {
 	wantErr(t, second(c.Resume(ada, agent.Allow(id, "ada"))), agent.ErrNotFound)
 }
 
+func TestDispatcherHasATurnsRules(t *testing.T) {
+	whoami := skuTool("whoami", tool.ReadOnly, func(ctx context.Context, _ string) (any, error) { return tool.HostValue(ctx, "user") })
+	a := newAgent(t, scrapping, agent.WithTools(tool.Set{whoami}), new(depot).tools(), agent.WithPolicy(tool.Deny.For("stock")),
+		agent.WithContext(func(ctx context.Context, owner string) (context.Context, error) {
+			return tool.WithHost(ctx, "user", owner), nil
+		}))
+	ctx, d, err := a.Dispatcher(agent.AsOwner(t.Context(), "ada"))
+	wantErr(t, err, nil)
+	equal(t, d.Dispatch(ctx, tool.Request{Name: "whoami", Arguments: sku("x")}).Text(), "ada")
+	equal(t, d.Dispatch(ctx, tool.Request{Name: "stock", Arguments: sku("x")}).Failure.Kind, tool.Denied)
+}
+
 // flakyStore fails one append.
 type flakyStore struct {
 	store.Memory

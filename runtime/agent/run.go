@@ -98,11 +98,14 @@ func (r *run) exclusively(ctx context.Context) (*Reply, error) {
 
 // enter returns the context that the conversation's models, hooks and tools get.
 func (r *run) enter(ctx context.Context) (context.Context, error) {
-	ctx = context.WithValue(ctx, conversationKey{}, r.c)
-	if r.rebuild == nil {
+	return r.rebuilt(context.WithValue(ctx, conversationKey{}, r.c), r.c.key.Owner)
+}
+
+func (a *Agent) rebuilt(ctx context.Context, owner string) (context.Context, error) {
+	if a.rebuild == nil {
 		return ctx, nil
 	}
-	ctx, err := r.rebuild(ctx, r.c.key.Owner)
+	ctx, err := a.rebuild(ctx, owner)
 	if err != nil {
 		return nil, fmt.Errorf("agent: context: %w", err)
 	}
