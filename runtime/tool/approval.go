@@ -44,7 +44,9 @@ func (v Verdict) For(patterns ...string) Policy {
 	}
 }
 
-func (d *Dispatcher) verdict(ctx context.Context, call *Call) Verdict {
+// Judge returns the verdict of the policies on a call, or else [Ask] if its tool
+// needs approval by default.
+func (d *Dispatcher) Judge(ctx context.Context, call *Call) Verdict {
 	verdict := Default
 	for _, policy := range d.Policies {
 		verdict = max(verdict, policy(ctx, call))

@@ -133,7 +133,7 @@ func (d *Dispatcher) Prepare(ctx context.Context, r Request) (call *Call, failur
 			call, failure = nil, d.hide(ctx, r.Name, panicked(p))
 		}
 	}()
-	t := d.resolve(ctx, r.Name)
+	t := d.Lookup(ctx, r.Name)
 	if t == nil {
 		return nil, d.unknown(ctx, r.Name)
 	}
@@ -150,14 +150,14 @@ func (d *Dispatcher) Prepare(ctx context.Context, r Request) (call *Call, failur
 			return nil, d.failure(ctx, call, err)
 		}
 	}
-	if call.verdict = d.verdict(ctx, call); call.verdict == Deny {
+	if call.verdict = d.Judge(ctx, call); call.verdict == Deny {
 		return nil, &Failure{Kind: Denied, Text: t.Name + " was not run: the application does not allow this call.", Arguments: arguments}
 	}
 	return call, nil
 }
 
-// resolve returns the visible tool of that name, in the registry or on one of ctx's objects.
-func (d *Dispatcher) resolve(ctx context.Context, name string) *Tool {
+// Lookup returns the visible tool of that name, in the registry or among ctx's [Objects], or nil.
+func (d *Dispatcher) Lookup(ctx context.Context, name string) *Tool {
 	t := d.Registry.Lookup(name)
 	if t == nil {
 		t = ObjectsOf(ctx).member(name)
@@ -179,6 +179,11 @@ func (d *Dispatcher) options(ctx context.Context) validate.Options {
 // unknown answers alike for a hidden tool and for one that does not exist.
 func (d *Dispatcher) unknown(ctx context.Context, name string) *Failure {
 	const listed = 20
+	if handle, _, ok := strings.Cut(name, "."); ok && strings.Contains(handle, "#") {
+		if _, held := ObjectsOf(ctx).Get(handle); !held {
+			return &Failure{Kind: Unknown, Text: fmt.Sprintf("%.80q was not run: this session holds no such object. Get the object again.", name)}
+		}
+	}
 	var names []string
 	for _, t := range d.Tools(ctx) {
 		names = append(names, t.Name)

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/agentica-go/agentica/ir"
 )
 
 // maxObjects bounds the objects that one session holds at a time.
@@ -29,6 +31,7 @@ type Objects struct {
 	closed    bool
 	byHandle  map[string]*held
 	byPointer map[identity]*held
+	named     map[string]*Tool
 }
 
 type identity struct {
@@ -57,11 +60,19 @@ func ObjectsOf(ctx context.Context) *Objects {
 }
 
 // Marshal returns the JSON of v, holding on to any objects in it. They may be
-// v itself, or inside a value that generated code has [Encoded].
+// v itself, a slice of them, or inside a value that generated code has [Encoded].
 func (o *Objects) Marshal(v any) (json.RawMessage, error) {
 	switch v := v.(type) {
 	case Object:
 		return encoded(func(e *Encoder) { e.Object(v) }).run(&Encoder{objects: o})
+	case []Object:
+		return o.Marshal(Encoded(func(e *Encoder) {
+			e.Open('[')
+			for _, object := range v {
+				e.Object(object)
+			}
+			e.Close(']')
+		}))
 	case encoded:
 		return v.run(&Encoder{objects: o})
 	}
@@ -124,12 +135,38 @@ func (o *Objects) Value(handle string) any {
 	return object.Value
 }
 
-// member returns the tool that "HANDLE.member" names, or nil.
+// In returns the handles in a JSON text that stand for objects of o.
+func (o *Objects) In(text string) (handles []string) {
+	for _, rest := range strings.Split(text, `"`+ir.HandleKey+`":"`)[1:] {
+		if handle, _, _ := strings.Cut(rest, `"`); o.find(handle) != nil {
+			handles = append(handles, handle)
+		}
+	}
+	return handles
+}
+
+// Define lets this session alone call t by that name. Filters and policies still
+// see the tool's own name.
+func (o *Objects) Define(name string, t *Tool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.named == nil {
+		o.named = map[string]*Tool{}
+	}
+	o.named[name] = t
+}
+
+// member returns the tool that was defined as name, or that "HANDLE.member" names, or nil.
 func (o *Objects) member(name string) *Tool {
-	handle, member, _ := strings.Cut(name, ".")
-	h := o.find(handle)
-	if h == nil {
+	if o == nil {
 		return nil
+	}
+	handle, member, _ := strings.Cut(name, ".")
+	o.mu.Lock()
+	h, named := o.byHandle[handle], o.named[name]
+	o.mu.Unlock()
+	if h == nil {
+		return named
 	}
 	members, want := h.members(), h.Class.Name+"."+member
 	if i := slices.IndexFunc(members, func(t *Tool) bool { return t.Name == want }); i >= 0 {
@@ -157,7 +194,7 @@ func (o *Objects) Release(handle string) {
 func (o *Objects) Close() {
 	o.mu.Lock()
 	all := o.byHandle
-	o.closed, o.byHandle, o.byPointer = true, nil, nil
+	o.closed, o.byHandle, o.byPointer, o.named = true, nil, nil, nil
 	o.mu.Unlock()
 	for _, h := range all {
 		if h.release != nil {

@@ -19,7 +19,7 @@ type Middleware func(next Handler) Handler
 func (d *Dispatcher) Run(ctx context.Context, call *Call, approval Approval) Result {
 	name := call.tool.Name
 	switch {
-	case d.resolve(ctx, call.name) == nil:
+	case d.Lookup(ctx, call.name) == nil:
 		return Result{Failure: d.unknown(ctx, call.name)}
 	case (call.NeedsApproval() || approval != "") && approval != call.Approve():
 		return Result{Failure: &Failure{Kind: Unapproved, Text: name + " was not run: it needs approval, and none was given.", Arguments: call.arguments}}
