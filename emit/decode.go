@@ -141,7 +141,7 @@ func (g *generator) decodeHeld(b *jen.Group, dst place, s *ir.Schema) {
 		b.Add(g.scan("Conform", start, jen.Id("&"+schema)))
 	}
 	if s.Ref == nil && s.Go.Kind == ir.GoJSON {
-		b.Add(g.scan("Unmarshal", start, dst.addr()))
+		b.Add(g.scan("Unmarshal", start, g.throughCodec(dst, s)))
 	}
 	for _, check := range s.Go.Checks {
 		args := []jen.Code{dst.addr()}

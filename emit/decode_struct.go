@@ -105,6 +105,9 @@ func (g *generator) decodeOther(b *jen.Group, dst, others place, s *ir.Schema) {
 
 // reach returns the place of a field, allocating the embedded structs on the way.
 func (g *generator) reach(b *jen.Group, dst place, f *ir.Field) place {
+	if f.Oneof != nil {
+		return g.chooseOneof(b, dst, f)
+	}
 	field, pointers := dst.member(f)
 	for _, pointer := range pointers {
 		b.Add(g.support("New", pointer.addr()))

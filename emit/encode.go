@@ -39,7 +39,7 @@ func differs(s *ir.Schema) bool {
 		}
 	}
 	// A map's values have no address, so encoding/json misses methods on their pointers.
-	return s.Go.Hidden || s.Go.Wrapper != "" || s.Go.Kind == ir.GoUnion || s.Go.Kind == ir.GoDuration || s.Go.Kind >= ir.GoObject ||
+	return s.Go.Hidden || s.Go.Codec != "" || s.Go.Wrapper != "" || s.Go.Kind == ir.GoUnion || s.Go.Kind == ir.GoDuration || s.Go.Kind >= ir.GoObject ||
 		s.Ref == nil && s.Go.Kind == ir.GoMap && ownMarshaler(s.AdditionalProperties)
 }
 
@@ -143,7 +143,7 @@ func (g *generator) encodeHeld(b *jen.Group, src place, s *ir.Schema) {
 		b.For(value.addr().Op(":=").Range().Add(g.qual(toolPath, "EncodeMap").Call(jen.Id(g.encoder), src.value()))).
 			BlockFunc(g.block(func(b *jen.Group) { g.encode(b, value, s.AdditionalProperties) }))
 	default:
-		b.Add(g.write("Value", src.addr()))
+		b.Add(g.write("Value", g.throughCodec(src, s)))
 	}
 }
 
@@ -210,6 +210,9 @@ func (g *generator) encodeStruct(b *jen.Group, src place, s *ir.Schema) {
 
 // presence returns a field's place, and the condition on which it is written, if any.
 func (g *generator) presence(src place, f *ir.Field) (place, *jen.Statement) {
+	if f.Oneof != nil {
+		return g.chosenOneof(src, f)
+	}
 	var present *jen.Statement
 	and := func(condition jen.Code) {
 		if present == nil {

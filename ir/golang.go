@@ -45,6 +45,10 @@ type Go struct {
 	// Hosts is set by the input View to the struct's host-only properties.
 	Hosts []*Property
 
+	// Codec is a function that takes the value's address, and returns what
+	// encoding/json writes in its place. It reads a GoJSON that way too.
+	Codec TypeExpr
+
 	// Fields names the fields of a GoTuple.
 	Fields []string
 
@@ -124,6 +128,14 @@ type Field struct {
 	Name string
 	// OmitEmpty and OmitZero are encoding/json's options.
 	OmitEmpty, OmitZero bool
+	// Oneof is set if the field is in a wrapper, and is there only while the struct holds that wrapper.
+	Oneof *Oneof
+}
+
+// A Oneof is a protobuf message's interface field, and one of the structs that it can point to.
+type Oneof struct {
+	Name    string
+	Wrapper TypeExpr
 }
 
 // An Embedded is an embedded struct on the way to a field.

@@ -13,11 +13,12 @@ import (
 type indexer struct {
 	*sources
 	*file
-	byGroup map[*ast.CommentGroup][]*directive
+	byGroup   map[*ast.CommentGroup][]*directive
+	generator string
 }
 
 func (s *sources) index(syntax *ast.File) *file {
-	x := indexer{s, &file{syntax: syntax, decls: map[declKey]*decl{}}, map[*ast.CommentGroup][]*directive{}}
+	x := indexer{s, &file{syntax: syntax, decls: map[declKey]*decl{}}, map[*ast.CommentGroup][]*directive{}, generatorOf(syntax)}
 	for _, group := range syntax.Comments {
 		for _, c := range group.List {
 			if d := parseDirective(c.Text); d != nil {
@@ -36,16 +37,21 @@ func (s *sources) index(syntax *ast.File) *file {
 			x.genDecl(d)
 		}
 	}
+	if x.generator != "" {
+		x.directives = nil // copied from comments in .proto or .sql files, they are for the packages that use this one
+	}
 	return x.file
 }
 
 func (x indexer) add(name *ast.Ident, on place, expr ast.Expr, doc, trailing *ast.CommentGroup) {
 	d := &decl{
-		pos: x.pos(name.Pos()), doc: cmp.Or(prose(doc), prose(trailing)), expr: expr,
+		pos: x.pos(name.Pos()), doc: cmp.Or(prose(doc), prose(trailing)), expr: expr, generator: x.generator,
 		directives: slices.Concat(x.byGroup[doc], x.byGroup[trailing]),
 	}
 	for _, directive := range d.directives {
-		directive.on = on
+		if directive.on = on; directive.spaced {
+			d.doc = strings.TrimSpace(strings.Replace(d.doc, strings.TrimSpace("agentica:"+directive.name+" "+directive.args), "", 1))
+		}
 	}
 	x.decls[declKey{d.pos.Line, name.Name, on == onField || on == onParam}] = d
 }

@@ -78,7 +78,8 @@ func list(fields []string, items []*ir.Schema) *ir.Schema {
 // selfDescribing reports whether t has a JSON form of its own, or was said to.
 func (b *builder) selfDescribing(t *types.Named) bool {
 	d := b.decl(t.Obj())
-	return standard(t) != nil || known(t) != nil || wrapped(t) != nil || d.has("schema") || d.has("type") ||
+	isMessage, _ := message(t)
+	return isMessage || standard(t) != nil || known(t) != nil || wrapped(t) != nil || d.has("schema") || d.has("type") ||
 		hasMethod(t, "MarshalJSON", marshals) || hasMethod(t, "MarshalText", marshals)
 }
 

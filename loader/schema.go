@@ -58,7 +58,7 @@ func (b *builder) def(t *types.Named, used types.Type) *ir.Def {
 func (b *builder) define(def *ir.Def, t *types.Named) {
 	b.guard(t)
 	d := b.decl(t.Obj())
-	s := known(t)
+	s := cmp.Or(known(t), b.wellKnown(t))
 	if s == nil {
 		s = b.encoded(t)
 		s.Description, s.Deprecated = ir.JoinText(d.doc, s.Description), deprecated(d.doc)
@@ -116,6 +116,9 @@ func opaque() *ir.Schema { return &ir.Schema{Go: &ir.Go{Kind: ir.GoJSON}} }
 func (b *builder) encoded(t types.Type) *ir.Schema {
 	if types.IsInterface(t) || isInvalid(t) {
 		return b.structure(t)
+	}
+	if s := b.protobuf(t); s != nil {
+		return s
 	}
 	readsJSON, writesJSON := hasMethod(t, "UnmarshalJSON", unmarshals), hasMethod(t, "MarshalJSON", marshals)
 	readsText, writesText := hasMethod(t, "UnmarshalText", unmarshals), hasMethod(t, "MarshalText", marshals)

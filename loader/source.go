@@ -59,6 +59,8 @@ type decl struct {
 	directives []*directive
 	// expr is a type's definition or a constant's value.
 	expr ast.Expr
+	// generator is the program that wrote its file, if [generatorOf] knows it.
+	generator string
 }
 
 func newSources(roots []*packages.Package) *sources {

@@ -35,7 +35,7 @@ func (b *builder) isTool(f *types.Func, inSet bool) bool {
 		return true
 	}
 	for _, directive := range d.directives {
-		if grammar[directive.name].on&onFunc != 0 && !d.has("constructor") {
+		if grammar[directive.name].on&onFunc != 0 && !d.has("constructor") && d.generator == "" {
 			b.errorf(directive.pos, "add "+directivePrefix+"tool", "%s does nothing, since %s is not a tool", directive, f.Name())
 		}
 	}
@@ -51,7 +51,7 @@ func (b *builder) methods(t types.Type, promoted bool) (methods []*types.Func) {
 		if recv := f.Signature().Recv(); types.IsInterface(t) && recv != nil {
 			declared = types.Identical(recv.Type(), t)
 		}
-		if declared || promoted && (types.IsInterface(t) || f.Pkg() == b.pkg) {
+		if declared || promoted && (types.IsInterface(t) || f.Pkg() == b.pkg || b.generatedCall(f)) {
 			methods = append(methods, f)
 		}
 	}
@@ -77,7 +77,7 @@ func (b *builder) methodTools(obj *types.TypeName, d *decl) {
 		if md := b.decl(f); !whole && !md.has("tool") && (md.directives == nil || b.embeddedInSet(f) || b.hasObjects()) {
 			return true
 		}
-		return !b.isTool(f, whole)
+		return !b.isTool(f, whole) || b.leftOut(f)
 	})
 	switch {
 	case len(methods) == 0 && whole:
@@ -131,7 +131,12 @@ func (b *builder) tool(f *types.Func) *ir.Tool {
 		return t
 	}
 	t.Func.Signature = b.expr(types.NewSignatureType(nil, nil, nil, sig.Params(), sig.Results(), sig.Variadic()))
-	b.arguments(t, d, slices.Collect(sig.Params().Variables()))
+	params := slices.Collect(sig.Params().Variables())
+	if takesCallOptions(sig) {
+		params, t.Func.Variadic = params[:len(params)-1], false
+	}
+	t.Bulk = b.generatedCall(f)
+	b.arguments(t, d, params)
 	b.results(t, slices.Collect(sig.Results().Variables()))
 	return t
 }

@@ -100,7 +100,7 @@ func Declare(s, declared *ir.Schema) (*ir.Schema, error) {
 	}
 	held := s.Target().Go
 	c.Go = &ir.Go{Pointers: s.Go.Pointers, Wrapper: s.Go.Wrapper, Type: s.Go.Type, Kind: ir.GoJSON}
-	c.Go.Validate, c.Go.ValidateVia = held.Validate, held.ValidateVia
+	c.Go.Validate, c.Go.ValidateVia, c.Go.Codec = held.Validate, held.ValidateVia, held.Codec
 	if (held.Kind == ir.GoText || held.Kind == ir.GoString) && c.Types == ir.String && s.Target().Flaw == nil {
 		c.Go.Kind = held.Kind
 	}

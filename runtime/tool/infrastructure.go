@@ -18,6 +18,12 @@ var infrastructurePackages = []string{
 	"github.com/ClickHouse", "go.mongodb.org", "github.com/redis", "github.com/go-redis", "github.com/gocql",
 }
 
+// applicationCodes are the gRPC codes with which a service answers its caller.
+// The others come with addresses, or with errors that nobody worded.
+var applicationCodes = []string{
+	"InvalidArgument", "NotFound", "AlreadyExists", "PermissionDenied", "ResourceExhausted", "FailedPrecondition", "Aborted", "OutOfRange", "Unimplemented",
+}
+
 // infrastructure reports whether a network, file or database error is in err's tree.
 func infrastructure(err error) bool {
 	switch e := err.(type) { //nolint:errorlint // each node of the tree is examined in turn
@@ -37,6 +43,13 @@ func infrastructure(err error) bool {
 		t = t.Elem()
 	}
 	if t.Name() == "ParseError" || t.PkgPath() == "net/netip" { // about the caller's own input
+		return false
+	}
+	if t.PkgPath() == "google.golang.org/grpc/internal/status" {
+		code, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "rpc error: code = "), " ")
+		return !slices.Contains(applicationCodes, code)
+	}
+	if strings.HasPrefix(t.PkgPath(), "github.com/jackc/pgx") && err.Error() == "no rows in result set" {
 		return false
 	}
 	return errors.Is(err, driver.ErrBadConn) || infrastructure(errors.Unwrap(err)) ||
