@@ -5,8 +5,10 @@ package protobuf
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -29,8 +31,19 @@ func (c *Codec) UnmarshalJSON(data []byte) error { return c.read(data) }
 func Message(m proto.Message) *Codec {
 	return &Codec{
 		write: func() ([]byte, error) { return protojson.Marshal(m) },
-		read:  func(data []byte) error { return protojson.Unmarshal(data, m) },
+		read:  func(data []byte) error { return reason(protojson.Unmarshal(data, m)) },
 	}
+}
+
+// reason drops protojson's position, which is within one value and would mislead.
+func reason(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, text, ok := strings.Cut(err.Error(), "): "); ok {
+		return errors.New(text)
+	}
+	return err
 }
 
 // Enum spells *p by its name. A number that has none is written as it is.

@@ -8,6 +8,7 @@
 #   start NAME COMMAND...    runs a server, with its output in $scratch/NAME.log
 #   await NAME COMMAND...    waits until the command succeeds; fails if the server dies
 #   start_llama NAME ARG...  starts llama-server, waits for it, and sets $llama_url
+#   start_postgres           starts PostgreSQL with pgvector, and exports AGENTICA_POSTGRES_URL
 #   stop                     stops the servers now
 
 set -euo pipefail
@@ -99,6 +100,31 @@ start_llama() {
 	llama_url=http://127.0.0.1:$port
 	start "$name" llama-server --host 127.0.0.1 --port "$port" "$@"
 	await "$name" curl --fail --silent "$llama_url/health"
+}
+
+start_postgres() {
+	local password as_owner port live=$live
+	password=$(python3 -c 'import secrets; print(secrets.token_hex())')
+	mkdir -m 700 "$scratch/postgres"
+	echo "$password" >"$scratch/postgres/password"
+
+	as_owner=(env)
+	if [ "$(id -u)" = 0 ]; then
+		# PostgreSQL refuses to run as root, and nobody cannot reach programs in root's home.
+		live=/var/cache/agentica/live
+		as_owner=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
+		chmod 711 "$scratch"
+		chown -R nobody "$scratch/postgres"
+	fi
+	install postgresql postgresql pgvector
+
+	"${as_owner[@]}" initdb --pgdata "$scratch/postgres/data" --username agentica --auth scram-sha-256 \
+		--pwfile "$scratch/postgres/password" --encoding UTF8 --no-locale --no-sync >/dev/null
+	port=$(free_port)
+	start postgres "${as_owner[@]}" postgres -D "$scratch/postgres/data" -h 127.0.0.1 -p "$port" -k '' -F
+	await postgres pg_isready --host 127.0.0.1 --port "$port"
+
+	export AGENTICA_POSTGRES_URL=postgres://agentica:$password@127.0.0.1:$port/postgres
 }
 
 stop() {
