@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math/big"
 	"slices"
 	"strings"
@@ -35,7 +36,48 @@ func inOrder(faults []ranked) *Feedback {
 // explain puts the general validator's findings into our words.
 func (c *checker) explain(failure *jsonschema.ValidationError, tree any) *Feedback {
 	e := explainer{checker: c, locator: locator{tree: tree}}
-	return inOrder(e.faults(failure))
+	// Wording a fault costs far more than placing it, so only those that will be shown get words.
+	type placed struct {
+		*jsonschema.ValidationError
+		rank []int
+	}
+	var all []placed
+	for leaf := range leaves(failure) {
+		all = append(all, placed{leaf, e.find(leaf.InstanceLocation).rank})
+	}
+	slices.SortFunc(all, func(a, b placed) int { return slices.Compare(a.rank, b.rank) })
+	var faults []ranked
+	for i, leaf := range all {
+		if i >= maxFaults && !slices.Equal(leaf.rank, all[i-1].rank) {
+			feedback := inOrder(faults)
+			feedback.Omitted += len(all) - i
+			return feedback
+		}
+		faults = append(faults, e.leafFaults(leaf.ValidationError)...)
+	}
+	return inOrder(faults)
+}
+
+// leaves yields the failures that are more than a list of others.
+func leaves(failure *jsonschema.ValidationError) iter.Seq[*jsonschema.ValidationError] {
+	var visit func(*jsonschema.ValidationError, func(*jsonschema.ValidationError) bool) bool
+	visit = func(failure *jsonschema.ValidationError, yield func(*jsonschema.ValidationError) bool) bool {
+		switch failure.ErrorKind.(type) {
+		case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+		default:
+			return yield(failure)
+		}
+		for _, cause := range failure.Causes {
+			if _, ok := cause.ErrorKind.(*kind.PropertyNames); ok && len(cause.InstanceLocation) == len(failure.InstanceLocation) {
+				cause.InstanceLocation = failure.InstanceLocation // see isolateNames
+			}
+			if !visit(cause, yield) {
+				return false
+			}
+		}
+		return true
+	}
+	return func(yield func(*jsonschema.ValidationError) bool) { visit(failure, yield) }
 }
 
 type explainer struct {
@@ -43,18 +85,16 @@ type explainer struct {
 	locator
 }
 
-func (e *explainer) faults(failure *jsonschema.ValidationError) []ranked {
+func (e *explainer) faults(failure *jsonschema.ValidationError) (faults []ranked) {
+	for leaf := range leaves(failure) {
+		faults = append(faults, e.leafFaults(leaf)...)
+	}
+	return faults
+}
+
+func (e *explainer) leafFaults(failure *jsonschema.ValidationError) []ranked {
 	at := failure.InstanceLocation
 	switch k := failure.ErrorKind.(type) {
-	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
-		var faults []ranked
-		for _, cause := range failure.Causes {
-			if _, ok := cause.ErrorKind.(*kind.PropertyNames); ok && len(cause.InstanceLocation) == len(at) {
-				cause.InstanceLocation = at // see isolateNames
-			}
-			faults = append(faults, e.faults(cause)...)
-		}
-		return faults
 	case *kind.AnyOf:
 		return e.closest(failure)
 	case *kind.OneOf:
