@@ -133,6 +133,17 @@ func (s *Schema) dropInputRules() {
 	s.AllOf, s.AnyOf, s.Rare = nil, nil, Rare{}
 }
 
+const (
+	naturalPattern = `^(0|[1-9][0-9]*)$`
+	integerPattern = `^(0|-?[1-9][0-9]*)$`
+	numberPattern  = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
+)
+
+// QuotesNumber reports whether s is the string that a View puts around a number.
+func (s *Schema) QuotesNumber() bool {
+	return s.Types == String && (s.Pattern == naturalPattern || s.Pattern == integerPattern || s.Pattern == numberPattern)
+}
+
 // quote turns the schema of a quoted value into that of the string around it.
 func quote(s *Schema) {
 	if s.Go == nil || !s.Go.Quoted || s.Go.Inner != nil {
@@ -155,11 +166,11 @@ func quote(s *Schema) {
 	case inner.Types == String:
 		s.Pattern = `^".*"$`
 	case held.Kind == GoUint:
-		s.Pattern = `^(0|[1-9][0-9]*)$`
+		s.Pattern = naturalPattern
 	case inner.Types == Integer:
-		s.Pattern = `^(0|-?[1-9][0-9]*)$`
+		s.Pattern = integerPattern
 	default:
-		s.Pattern = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
+		s.Pattern = numberPattern
 	}
 	for _, v := range values {
 		s.Enum = append(s.Enum, JSON(v))

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/agentica-go/agentica/ir"
@@ -23,6 +24,9 @@ func (c *coercer) coerce(s *ir.Schema, v any, depth, hops int) any {
 	}
 	if text, ok := v.(string); ok && !mayBeString(s, maxHops/8) {
 		v = c.unquote(s, text, depth)
+	}
+	if n, ok := v.(json.Number); ok && s.QuotesNumber() {
+		return string(n)
 	}
 	if s.Ref != nil {
 		v = c.coerce(s.Ref.Schema, v, depth, hops+1)

@@ -36,7 +36,7 @@ const cutOff = "!the text was cut off before its end; send it again, complete an
 func TestMending(t *testing.T) {
 	const schema = `{"type":"object","additionalProperties":false,"properties":{
 		"n":{"type":"integer"}, "s":{"type":"string"}, "b":{"type":"boolean"}, "maybe":{"type":["integer","null"]},
-		"list":{"type":"array","items":{"type":"number"}}, "any":{},
+		"list":{"type":"array","items":{"type":"number"}}, "any":{}, "id":{"type":"string","pattern":"^(0|-?[1-9][0-9]*)$"},
 		"either":{"anyOf":[{"type":"integer"},{"type":"string"}]},
 		"pair":{"anyOf":[
 			{"type":"object","properties":{"a":{"type":"integer"},"b":{"type":"string"}}},
@@ -52,6 +52,7 @@ func TestMending(t *testing.T) {
 		{`{"n":"9007199254740993","b":"true","list":"[1, \"2.5\"]"}`, `{"n":9007199254740993,"b":true,"list":[1,2.5]}`},
 		{`"{\"n\":\"2\"}"`, `{"n":2}`},
 		{`{"n":null,"maybe":null,"any":null}`, `{"maybe":null,"any":null}`},
+		{`{"id":9007199254740993}`, `{"id":"9007199254740993"}`},
 		{`{"either":"1","any":"2","n":"3"}`, `{"either":"1","any":"2","n":3}`},
 		{`{"pair":{"a":"1","b":"x"}}`, `{"pair":{"a":1,"b":"x"}}`},
 
