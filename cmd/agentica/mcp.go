@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/agentica-go/agentica/internal/cli"
+	"github.com/agentica-go/agentica/runtime/codemode"
 	"github.com/agentica-go/agentica/runtime/mcp"
 )
 
@@ -15,6 +16,7 @@ const mcpTokenVariable = "AGENTICA_MCP_TOKEN"
 
 func mcpCommand(flags *flag.FlagSet) cli.Action {
 	tools := toolFlags(flags)
+	code := flags.Bool("code", false, "offer only search_tools and run_python, whose scripts call the tools in a sandbox")
 	options := mcp.ServerOptions{Token: os.Getenv(mcpTokenVariable)}
 	address := flags.String("http", "", "serve streamable HTTP at this `address`, such as :8080, in place of stdio; "+
 		"beyond loopback it needs a bearer token in "+mcpTokenVariable)
@@ -36,8 +38,14 @@ func mcpCommand(flags *flag.FlagSet) cli.Action {
 		}
 		defer kit.Close()
 		options.Name, options.Instructions = file.Name, kit.Guide
-		server := mcp.NewServer(kit.Dispatcher, options)
-		return serveMCP(ctx, std, server, *address, len(kit.Dispatcher.Tools(ctx)))
+		d := kit.Dispatcher
+		if file.Code || *code {
+			mode := codemode.New(codemode.Config{})
+			defer mode.Close()
+			d.Approver = mcp.AskUser
+			d = mode.Dispatcher(d)
+		}
+		return serveMCP(ctx, std, mcp.NewServer(d, options), *address, len(kit.Dispatcher.Tools(ctx)))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentica-go/agentica/internal/cli"
+	"github.com/agentica-go/agentica/sandbox/sandboxtest"
 )
 
 const petsDocument = "../../runtime/mcp/testdata/pets.yaml"
@@ -73,6 +74,34 @@ func TestMCPServesADocument(t *testing.T) {
 	} {
 		if got := servePets(t, c.flags, nil)(c.tool, map[string]any{"id": 9007199254740993}); !strings.Contains(got, c.want) {
 			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestMCPScriptsAskTheUser(t *testing.T) {
+	sandboxtest.Interpreter(t)
+	const script = `
+for id in 1, 2, 3:
+    try:
+        print(delete_pet(id=id)["body"])
+    except Exception:
+        print("kept", id)
+`
+	call := servePets(t, "--code", &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, r *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+		if strings.Contains(r.Params.Message, `"id": 2`) {
+			return &sdk.ElicitResult{Action: "decline"}, nil
+		}
+		return &sdk.ElicitResult{Action: "accept"}, nil
+	}})
+	mute := servePets(t, "--code", nil)
+	for _, c := range [][2]string{
+		{call("get_pet", map[string]any{"id": 1}), "Available tools: search_tools, run_python."},
+		{call("search_tools", map[string]any{"query": "remove a pet"}), "def delete_pet("},
+		{call("run_python", map[string]any{"code": script}), "DELETE /pets/1\nkept 2\nDELETE /pets/3"},
+		{mute("run_python", map[string]any{"code": script}), "kept 1\nkept 2\nkept 3"},
+	} {
+		if !strings.Contains(c[0], c[1]) {
+			t.Errorf("got %s\nwant it to contain %s", c[0], c[1])
 		}
 	}
 }

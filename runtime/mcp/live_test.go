@@ -113,12 +113,17 @@ func TestLiveMCPTypeScriptClients(t *testing.T) {
 					fmt.Fprint(w, map[string]string{"/pets/1": `{"name":"Rex"}`, "/pets/2": `{"name":null}`}[r.URL.Path])
 				}))
 				target := []string{"agentica", "mcp", "--openapi", "testdata/pets.yaml", "--api-url", api}
+				want := "/pets/1/pets/4" // the second from a script
 				if transport == "http" {
-					target = []string{serveHTTP(t, target)}
+					target, want = []string{serveHTTP(t, target)}, "/pets/1"
 				}
 				run(t, "node", append([]string{"testdata/client.mjs", library}, target...)...)
-				if len(deleted) != 1 || <-deleted != "/pets/1" {
-					t.Error("it should have deleted the one pet that the user agreed to")
+				got := ""
+				for len(deleted) > 0 {
+					got += <-deleted
+				}
+				if got != want {
+					t.Errorf("it deleted %s, and the user agreed to %s", got, want)
 				}
 			})
 		}

@@ -9,7 +9,7 @@ const modern = library === "client";
 const paths = modern ? ["", "/stdio"] : ["/client/index.js", "/client/stdio.js", "/client/streamableHttp.js", "/types.js"];
 const sdk = Object.assign({}, ...paths.map((path) => require(`@modelcontextprotocol/${library}${path}`)));
 
-async function connect(answer) {
+async function connect(answer, ...flags) {
   const client = new sdk.Client(
     { name: "test", version: "1" },
     { capabilities: answer ? { elicitation: { form: {} } } : {}, versionNegotiation: { mode: { pin: "2026-07-28" } } },
@@ -18,7 +18,7 @@ async function connect(answer) {
   await client.connect(
     target.startsWith("http:")
       ? new sdk.StreamableHTTPClientTransport(new URL(target))
-      : new sdk.StdioClientTransport({ command: target, args, env: process.env }),
+      : new sdk.StdioClientTransport({ command: target, args: [...args, ...flags], env: process.env }),
   );
   return client;
 }
@@ -51,3 +51,11 @@ await client.close();
 const mute = await connect();
 assert.match((await call("delete_pet", { id: 3 }, mute)).content[0].text, /cannot ask/);
 await mute.close();
+
+if (!target.startsWith("http:")) {
+  const scripts = await connect(({ params }) => ({ action: params.message.includes('"id": 4') ? "accept" : "decline" }), "--code");
+  assert.deepEqual((await scripts.listTools()).tools.map((tool) => tool.name), ["search_tools", "run_python"]);
+  const { content } = await call("run_python", { code: "print(delete_pet(id=4)['status'])\ndelete_pet(id=5)" }, scripts);
+  assert.match(content[0].text, /204.*did not agree/s);
+  await scripts.close();
+}
