@@ -35,16 +35,16 @@ func (d *Dispatcher) Run(ctx context.Context, call *Call, approval Approval) Res
 	ctx = &running{Context: ctx, call: call, resolvers: d.Host}
 
 	// A tool that ignores its context must not hold up the caller.
-	done := make(chan Result, 1)
+	done := make(chan returned, 1)
 	go d.execute(ctx, call, done)
 	select {
 	case r := <-done:
-		return r
+		return d.conclude(ctx, call, r)
 	case <-ctx.Done():
 	}
 	select {
 	case r := <-done:
-		return r
+		return d.conclude(ctx, call, r)
 	default:
 		return Result{Failure: interrupted(ctx, name)}
 	}
@@ -61,37 +61,55 @@ func interrupted(ctx context.Context, name string) *Failure {
 	return f
 }
 
-func (d *Dispatcher) execute(ctx context.Context, call *Call, done chan<- Result) {
-	var r Result
-	returned := false
+// returned is what a tool's function gave.
+type returned struct {
+	value any
+	err   error
+}
+
+func (d *Dispatcher) execute(ctx context.Context, call *Call, done chan<- returned) {
+	var r returned
+	finished := false
 	defer func() {
-		if p := recover(); !returned { // a panic, or runtime.Goexit
-			r = Result{Failure: d.hide(ctx, call.tool.Name, panicked(p))}
+		if p := recover(); !finished { // a panic, or runtime.Goexit
+			r.err = Internal(panicked(p))
 		}
 		done <- r
 	}()
-	var v any
-	var err error
 	if len(d.Middleware) == 0 {
-		v, err = d.invoke(ctx, call)
+		r.value, r.err = d.invoke(ctx, call)
 	} else {
 		// The innermost handler runs the approved call, whatever it is handed.
 		handler := Handler(func(ctx context.Context, _ *Call) (any, error) { return d.invoke(ctx, call) })
 		for _, wrap := range slices.Backward(d.Middleware) {
 			handler = wrap(handler)
 		}
-		v, err = handler(ctx, call)
+		r.value, r.err = handler(ctx, call)
 	}
-	if err != nil {
-		r.Failure = d.failure(ctx, call, err)
-	} else if r, err = encodeResult(ctx, v, cmp.Or(d.Limits.ResultBytes, defaultResultBytes)); err != nil {
-		r.Failure = d.hide(ctx, call.tool.Name, err)
-		if m, _ := errors.AsType[marked](err); m.kind == Failed {
-			r.Failure = d.failure(ctx, call, err)
+	finished = true
+}
+
+// conclude makes the result. It runs on the caller's stack, which has room for
+// encoding/json already, where the tool's new goroutine would have to grow.
+func (d *Dispatcher) conclude(ctx context.Context, call *Call, r returned) (result Result) {
+	defer func() {
+		if p := recover(); p != nil { // in a marshaler or the error mapper
+			result = Result{Failure: d.hide(ctx, call.tool.Name, panicked(p))}
 		}
-		r.Failure.Text = "The call took effect, but its result could not be encoded. " + r.Failure.Text
+	}()
+	if r.err != nil {
+		return Result{Failure: d.failure(ctx, call, r.err)}
 	}
-	returned = true
+	result, err := encodeResult(ctx, r.value, cmp.Or(d.Limits.ResultBytes, defaultResultBytes))
+	if err == nil {
+		return result
+	}
+	if m, _ := errors.AsType[marked](err); m.kind != Failed {
+		err = Internal(err)
+	}
+	f := d.failure(ctx, call, err)
+	f.Text = "The call took effect, but its result could not be encoded. " + f.Text
+	return Result{Failure: f}
 }
 
 // invoke fills host-only fields, by decoding once more with their values at
