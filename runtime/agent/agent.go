@@ -127,6 +127,9 @@ func (s *settings) premised(prompt string) string {
 	return prompt
 }
 
+// Tools returns the tools that ctx's user can see, without the agent's own.
+func (a *Agent) Tools(ctx context.Context) tool.Set { return a.dispatcher.Tools(ctx) }
+
 // Chat takes one turn in a new conversation, which [Reply.Conversation] continues.
 func (a *Agent) Chat(ctx context.Context, text string, options ...TurnOption) (*Reply, error) {
 	return a.Start(ctx).Chat(ctx, text, options...)

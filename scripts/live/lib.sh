@@ -7,6 +7,7 @@
 #   free_port                prints an unused loopback port
 #   start NAME COMMAND...    runs a server, with its output in $scratch/NAME.log
 #   await NAME COMMAND...    waits until the command succeeds; fails if the server dies
+#   chat_model               gets the model: $model_name, and its llama-server arguments in $model
 #   start_llama NAME ARG...  starts llama-server, waits for it, and sets $llama_url
 #   start_postgres           starts PostgreSQL with pgvector, and exports AGENTICA_POSTGRES_URL
 #   stop                     stops the servers now
@@ -90,6 +91,24 @@ await() {
 		fi
 		sleep 0.2
 	done
+}
+
+chat_model() {
+	if [ -n "${AGENTICA_LIVE_GGUF:-}" ]; then
+		model_name=$(basename "$AGENTICA_LIVE_GGUF")
+		model=(--model "$AGENTICA_LIVE_GGUF")
+	else
+		model_name=HuggingFaceTB/SmolLM2-135M-Instruct
+		local dir=$live/models/$model_name
+		if [ ! -f "$dir/model.gguf" ]; then
+			fetch $model_name config.json tokenizer.json tokenizer_config.json model.safetensors
+			install_python gguf gguf==0.19.0 safetensors==0.8.0 ml_dtypes
+			python scripts/live/gguf_from_llama.py "$dir" "$dir/model.gguf.part"
+			mv "$dir/model.gguf.part" "$dir/model.gguf"
+		fi
+		model=(--model "$dir/model.gguf" --chat-template-file scripts/live/chatml_tools.jinja)
+	fi
+	echo "live: the model is $model_name"
 }
 
 start_llama() {
