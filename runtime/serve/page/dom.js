@@ -25,7 +25,7 @@ export function fill(element, ...children) {
 export function icon(name) {
   const make = tag => document.createElementNS('http://www.w3.org/2000/svg', tag);
   const svg = make('svg');
-  svg.setAttribute('class', `icon ${name}`);
+  svg.setAttribute('class', `icon i-${name}`);
   svg.setAttribute('aria-hidden', 'true');
   svg.appendChild(make('use')).setAttribute('href', `#i-${name}`);
   return svg;

@@ -85,8 +85,8 @@ function trial(tool) {
     fill(currentTarget, raw.hidden ? 'Edit as JSON' : 'Back to the form');
   };
   return [
-    h('form.trial', {onsubmit}, h('h3', 'Try it'), form.element, raw,
-      h('div.actions', submit, h('button.button.quiet', {type: 'button', onclick}, 'Edit as JSON'), h('small', 'This makes a real call.'))),
+    h('form.trial', {onsubmit}, h('h3', 'Try it', h('small', 'This makes a real call.')), form.element, raw,
+      h('div.actions', submit, h('button.button.quiet', {type: 'button', onclick}, 'Edit as JSON'))),
     outcome,
   ];
 }
