@@ -560,7 +560,7 @@ func _() {
 			Code      bool              `json:"code,omitempty"`
 			Approvals Approvals         `json:"approvals,omitzero"`
 			Limits    Limits            `json:"limits,omitzero"`
-			Dir       string            `json:"-"`
+			Path      string            `json:"-"`
 		} = File{}
 		_ = (*string)(new(ModelName))
 		_ struct {

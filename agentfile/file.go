@@ -16,7 +16,6 @@ package agentfile
 import (
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -62,8 +61,8 @@ type File struct {
 	// Limits bound one turn.
 	Limits Limits `json:"limits,omitzero"`
 
-	// Dir is the folder from which relative paths start.
-	Dir string `json:"-"`
+	// Path is where the file was read. Relative paths start from its folder.
+	Path string `json:"-"`
 }
 
 // An API is an OpenAPI document and the way to call it.
@@ -246,7 +245,7 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Dir = filepath.Dir(path)
+	f.Path = path
 	return &f, nil
 }
 
@@ -256,6 +255,6 @@ func Parse(path string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Dir = filepath.Dir(path)
+	f.Path = path
 	return &f, nil
 }

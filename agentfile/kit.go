@@ -26,8 +26,7 @@ var ErrNoModel = errors.New("no model is named: give --model PROVIDER:NAME, or m
 type Kit struct {
 	// Guide is the file's guide, with the text of its guide file.
 	Guide string
-	// Dispatcher holds the tools, approvals and host-only values. Add tools of
-	// your own to its Registry.
+	// Dispatcher holds the tools, approvals and host-only values.
 	Dispatcher *tool.Dispatcher
 
 	file    File
@@ -39,11 +38,14 @@ type Kit struct {
 func (k *Kit) Close() error { return k.clients.Close() }
 
 // Model returns the model that the file names.
-func (k *Kit) Model(ctx context.Context) (model.Model, error) {
-	if k.file.Model == "" {
+func (k *Kit) Model(ctx context.Context) (model.Model, error) { return k.file.NewModel(ctx) }
+
+// NewModel returns the model that the file names, without opening its tools.
+func (f *File) NewModel(ctx context.Context) (model.Model, error) {
+	if f.Model == "" {
 		return nil, ErrNoModel
 	}
-	return NewModel(ctx, k.file.Model, k.file.ModelURL)
+	return NewModel(ctx, f.Model, f.ModelURL)
 }
 
 // Agent returns the file's agent on m, or on the file's own model if m is nil.

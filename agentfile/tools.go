@@ -25,19 +25,20 @@ import (
 const shownFlaws = 5
 
 // Open loads the file's documents and connects to its servers. It needs no
-// model. Warnings, and the errors that a model must not see, go to log, which may be nil.
-func (f *File) Open(ctx context.Context, log io.Writer) (*Kit, error) {
+// model. Warnings, and the errors that a model must not see, go to log, which may
+// be nil. Tools of your own join the file's, under its approvals.
+func (f *File) Open(ctx context.Context, log io.Writer, own ...tool.Set) (*Kit, error) {
 	if log == nil {
 		log = io.Discard
 	}
 	k := &Kit{file: *f, log: log}
-	if err := k.open(ctx); err != nil {
+	if err := k.open(ctx, slices.Concat(own...)); err != nil {
 		return nil, errors.Join(err, k.Close())
 	}
 	return k, nil
 }
 
-func (k *Kit) open(ctx context.Context) (err error) {
+func (k *Kit) open(ctx context.Context, own tool.Set) (err error) {
 	f := &k.file
 	if k.Guide, err = f.guide(); err != nil {
 		return err
@@ -47,6 +48,9 @@ func (k *Kit) open(ctx context.Context) (err error) {
 	}
 	k.Dispatcher.Logger = slog.New(slog.NewTextHandler(k.log, nil))
 	registry := k.Dispatcher.Registry
+	if err := registry.Add(own...); err != nil {
+		return err
+	}
 	for _, api := range f.OpenAPI {
 		tools, err := f.load(ctx, api, k.log)
 		if err != nil {
@@ -113,7 +117,7 @@ func (f *File) locate(place string) string {
 	if place == "" || strings.Contains(place, "://") || filepath.IsAbs(place) {
 		return place
 	}
-	return filepath.Join(f.Dir, place)
+	return filepath.Join(filepath.Dir(f.Path), place)
 }
 
 func (f *File) load(ctx context.Context, api API, log io.Writer) (tool.Set, error) {

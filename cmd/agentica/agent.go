@@ -1,12 +1,15 @@
 package main
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/agentica-go/agentica/agentfile"
@@ -154,24 +157,44 @@ func addAPI(f *agentfile.File, api agentfile.API) error {
 
 // fromHere keeps a flag's path from being read as relative to the agent file.
 func fromHere(f *agentfile.File, place string) string {
-	if absolute, err := filepath.Abs(place); err == nil && f.Dir != "" && place != "" && !strings.Contains(place, "://") {
-		return absolute
+	if f.Path == "" || place == "" {
+		return place
+	}
+	return absolute(place)
+}
+
+// absolute returns a path from the root, or a URL as it is.
+func absolute(place string) string {
+	if path, err := filepath.Abs(place); err == nil && !strings.Contains(place, "://") {
+		return path
 	}
 	return place
 }
 
-// openStore returns the saved conversations in dir, or in the user's own folder if that is empty.
-func openStore(dir string) (*store.Files, error) {
-	if dir == "" {
-		state := os.Getenv("XDG_STATE_HOME")
-		if state == "" {
-			home, err := os.UserHomeDir()
-			if err != nil {
-				return nil, fmt.Errorf("no place to save conversations: %w; give -store", err)
-			}
-			state = filepath.Join(home, ".local", "state")
-		}
-		dir = filepath.Join(state, "agentica", "conversations")
+// openStore returns the saved conversations in dir. Without one, each agent has
+// a folder of its own, so that none resumes what was said to another.
+func openStore(dir string, f *agentfile.File) (*store.Files, error) {
+	if dir != "" {
+		return store.NewFiles(dir)
 	}
-	return store.NewFiles(dir)
+	state := os.Getenv("XDG_STATE_HOME")
+	if state == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, fmt.Errorf("no place to save conversations: %w; give -store", err)
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	places := slices.Clone(f.MCPFiles)
+	for _, api := range f.OpenAPI {
+		places = append(places, api.Document)
+	}
+	if f.Path != "" {
+		places = []string{f.Path}
+	}
+	identity := sha256.New()
+	for _, place := range places {
+		fmt.Fprintln(identity, absolute(place))
+	}
+	return store.NewFiles(filepath.Join(state, "agentica", "conversations", hex.EncodeToString(identity.Sum(nil)[:8])))
 }
