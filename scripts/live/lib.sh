@@ -140,7 +140,7 @@ start_postgres() {
 	"${as_owner[@]}" initdb --pgdata "$scratch/postgres/data" --username agentica --auth scram-sha-256 \
 		--pwfile "$scratch/postgres/password" --encoding UTF8 --no-locale --no-sync >/dev/null
 	port=$(free_port)
-	start postgres "${as_owner[@]}" postgres -D "$scratch/postgres/data" -h 127.0.0.1 -p "$port" -k '' -F
+	start postgres "${as_owner[@]}" postgres -D "$scratch/postgres/data" -h 127.0.0.1 -p "$port" -k ''
 	await postgres pg_isready --host 127.0.0.1 --port "$port"
 
 	export AGENTICA_POSTGRES_URL=postgres://agentica:$password@127.0.0.1:$port/postgres
