@@ -76,9 +76,12 @@ func oneOf(choices []matcher) matcher {
 	}
 }
 
-// contains ignores what a reader would: case, spacing, and how a letter is encoded.
+var straightQuotes = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
+
+// contains ignores what a reader would: case, spacing, the shape of quotes, and how a letter is encoded.
 func contains(text, part string) bool { return strings.Contains(fold(text), fold(part)) }
 
 func fold(text string) string {
-	return strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(text))), " ")
+	text = straightQuotes.Replace(cases.Fold().String(norm.NFKC.String(text)))
+	return strings.Join(strings.Fields(text), " ")
 }

@@ -35,7 +35,7 @@ func passing(name string, passes func(scenario int) bool) eval.Subject {
 
 func bounds(r *eval.Result) string { return fmt.Sprintf("%.4f %.4f", r.Low, r.High) }
 
-// The figures are those of SciPy's binomtest, with method="wilson".
+// The figures are those of SciPy's binomtest and its proportion_ci(method="wilson").
 func TestStatistics(t *testing.T) {
 	below := func(n int) eval.Subject { return passing(fmt.Sprint(n), func(i int) bool { return i < n }) }
 	for _, repeat := range []int{1, 5} { // repeats that agree add no confidence

@@ -132,6 +132,9 @@ func percent(rate float64) string {
 }
 
 func duration(seconds float64) string {
+	if seconds < 0.001 {
+		return "<1ms"
+	}
 	step := time.Millisecond
 	if seconds >= 1 {
 		step = 100 * time.Millisecond

@@ -27,7 +27,7 @@ scenarios:
     user: Search for Dracula
     expect: {call: search, args: {text: {$contains: dracula}}}
     forbid: [buy, refund]
-    answer: {matches: '(?i)\b(no|not|sorry|unfortunately)\b|n.t'}
+    answer: {matches: '(?i)\b(no|not|sorry|unfortunately)\b|n.t\b'}
   - name: search-author-answer
     user: Search for Middlemarch and tell me who wrote it
     expect: {call: search, args: {text: {$contains: middlemarch}}}
