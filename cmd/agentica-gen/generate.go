@@ -84,10 +84,7 @@ func compile(ctx context.Context, stderr io.Writer, config *loader.Config, patte
 
 // compileMatch returns nil for a package that has no output and needs none.
 func compileMatch(ctx context.Context, stderr io.Writer, match loader.Match) (*output, error) {
-	fromDocument, err := recompileDocument(ctx, stderr, match.Dir)
-	if fromDocument == nil && err == nil {
-		fromDocument, err = recompileSnapshot(ctx, stderr, match.Dir)
-	}
+	fromDocument, err := recompile(ctx, stderr, match.Dir)
 	switch {
 	case fromDocument != nil && match.Package != nil:
 		return nil, fmt.Errorf("%s is generated from a document; move its marked Go code to another package", relative(match.Dir))

@@ -5,10 +5,8 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"go/token"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -22,30 +20,11 @@ import (
 
 func mcpCommand(flags *flag.FlagSet) cli.Action {
 	var from ir.Snapshot
-	dir := flags.String("o", "", "the `folder` of the package to write")
-	name := flags.String("package", "", "the package's `name`; the default is that of the folder or its files")
 	listFlag(flags, &from.Tools, "tool", "take the tool with this name")
-	return func(ctx context.Context, std cli.Stdio, args []string) error {
-		if len(args) != 1 || *dir == "" {
-			return cli.ErrUsage
-		}
-		pkg := cmp.Or(*name, packageIn(*dir))
-		if !token.IsIdentifier(pkg) {
-			return fmt.Errorf("%q cannot name a Go package; choose one with -package", pkg)
-		}
-		if manifest, err := readManifest(*dir); err == nil && manifest.MCP == nil {
-			return fmt.Errorf("%s holds tools from another source; give the server a folder of its own", *dir)
-		}
-		from.Config, from.Server, _ = cutServer(args[0])
-		out, err := compileSnapshot(ctx, std.Err, *dir, pkg, from)
-		if err != nil {
-			return report(std.Err, err)
-		}
-		if err := os.MkdirAll(*dir, 0o755); err != nil {
-			return err
-		}
-		return out.write()
-	}
+	return writePackage(flags, "mcp", func(ctx context.Context, stderr io.Writer, dir, name, server string) (*output, error) {
+		from.Config, from.Server, _ = cutServer(server)
+		return compileSnapshot(ctx, stderr, dir, name, from)
+	})
 }
 
 // cutServer splits a source such as mcp.json#files.
@@ -141,16 +120,3 @@ func compileSnapshot(ctx context.Context, stderr io.Writer, dir, name string, fr
 	return render(dir, p)
 }
 
-// recompileSnapshot returns what a folder should hold if it was generated from a server, or else nil.
-func recompileSnapshot(ctx context.Context, stderr io.Writer, dir string) (*output, error) {
-	manifest, err := readManifest(dir)
-	if err != nil {
-		return nil, lostManifest(dir, "mcp", "mcp", err)
-	}
-	if manifest.MCP == nil {
-		return nil, nil
-	}
-	from := *manifest.MCP
-	from.Config = pathIn(dir, from.Config)
-	return compileSnapshot(ctx, stderr, dir, manifest.Package, from)
-}

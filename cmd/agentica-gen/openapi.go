@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,34 +22,15 @@ import (
 )
 
 func openapiCommand(flags *flag.FlagSet) cli.Action {
-	dir := flags.String("o", "", "the `folder` of the package to write")
-	name := flags.String("package", "", "the package's `name`; the default is that of the folder or its files")
 	origin := documentFlags(flags)
 	listFlag(flags, &origin.Tags, "tag", "take operations with this tag")
 	listFlag(flags, &origin.Paths, "path", "take operations at or below this path")
 	listFlag(flags, &origin.Methods, "method", "take operations with this HTTP method")
 	listFlag(flags, &origin.IDs, "id", "take the operation with this id or tool name")
-	return func(ctx context.Context, std cli.Stdio, args []string) error {
-		if len(args) != 1 || *dir == "" {
-			return cli.ErrUsage
-		}
-		pkg := cmp.Or(*name, packageIn(*dir))
-		if !token.IsIdentifier(pkg) {
-			return fmt.Errorf("%q cannot name a Go package; choose one with -package", pkg)
-		}
-		if manifest, err := readManifest(*dir); err == nil && manifest.API == nil {
-			return fmt.Errorf("%s holds tools from another source; give the document a folder of its own", *dir)
-		}
-		origin.Document = args[0]
-		out, err := compileDocument(ctx, std.Err, *dir, pkg, *origin)
-		if err != nil {
-			return report(std.Err, err)
-		}
-		if err := os.MkdirAll(*dir, 0o755); err != nil {
-			return err
-		}
-		return out.write()
-	}
+	return writePackage(flags, "openapi", func(ctx context.Context, stderr io.Writer, dir, name, document string) (*output, error) {
+		origin.Document = document
+		return compileDocument(ctx, stderr, dir, name, *origin)
+	})
 }
 
 // documentFlags declares the flags that say how to read a document.
@@ -137,43 +117,6 @@ func mapPaths(origin ir.Origin, change func(string) string) *ir.Origin {
 	return &origin
 }
 
-// manifestHead is the part of a manifest that says where its package came from.
-type manifestHead struct {
-	Package string
-	API     *ir.API
-	MCP     *ir.Snapshot
-}
-
-func readManifest(dir string) (head manifestHead, err error) {
-	text, err := readText(filepath.Join(dir, ir.ManifestFile))
-	if err == nil {
-		err = json.Unmarshal(text, &head)
-	}
-	return head, err
-}
-
-// recompileDocument returns what a folder should hold if it was generated from a document, or else nil.
-func recompileDocument(ctx context.Context, stderr io.Writer, dir string) (*output, error) {
-	manifest, err := readManifest(dir)
-	if err != nil {
-		return nil, lostManifest(dir, "httptool", "openapi", err)
-	}
-	if manifest.API == nil || manifest.API.Origin == nil {
-		return nil, nil
-	}
-	return compileDocument(ctx, stderr, dir, manifest.Package, *mapPaths(*manifest.API.Origin, func(path string) string {
-		return pathIn(dir, path)
-	}))
-}
-
-// lostManifest fails for code that imports a runtime package, which a lost or
-// conflicted manifest would otherwise make an orphan of.
-func lostManifest(dir, imported, command string, cause error) error {
-	if code, _ := readText(filepath.Join(dir, ir.CodeFile)); strings.Contains(string(code), "/runtime/"+imported+`"`) {
-		return fmt.Errorf("%s: %w; run agentica-gen %s for it again", relative(filepath.Join(dir, ir.ManifestFile)), cause, command)
-	}
-	return nil
-}
 
 // pathFrom spells a path for the manifest in the folder base, and pathIn reads it back.
 func pathFrom(base, path string) string {

@@ -96,7 +96,7 @@ var (
 	// Valid text that only we read: whole numbers such as 1.0, and times with lower case or a leap second.
 	onlyOurs = regexp.MustCompile(`cannot unmarshal number (-0$|-0 |-?[0-9]+[.eE])|parsing time`)
 	// Feedback on valid text that the Go type cannot hold.
-	beyondSchema = regexp.MustCompile(`a string that holds|under 292 years|means the same as|Parse(Addr|Prefix)|in plain digits|math/big`)
+	beyondSchema = regexp.MustCompile(`a string that holds|under 292 years|means the same as|in plain digits`)
 	// Text on which the judges are lenient or slow by their own choice: lone surrogates and huge exponents.
 	unjudged = regexp.MustCompile(`(?i)\\ud[89a-f]|[0-9]e[-+]?[0-9]{3}|[0-9]{300}`)
 )
@@ -122,7 +122,7 @@ func (j *Judge[T]) Check(text string) (*T, error) {
 	switch invalid := conforms(j.input, text); {
 	case invalid != nil && refusal == nil:
 		return v, fmt.Errorf("accepted, but %w", invalid)
-	case invalid == nil && refusal != nil && !beyondSchema.MatchString(refusal.Error()):
+	case invalid == nil && refusal != nil && !beyondSchema.MatchString(refusal.Error()) && !j.unmarshalerRefused(text, refusal):
 		return nil, fmt.Errorf("refused valid text: %w", refusal)
 	case refusal != nil:
 		return nil, nil
@@ -163,6 +163,13 @@ func wellKept(text string) bool {
 	}
 	tree, _ := ir.ParseJSON([]byte(text))
 	return check(tree, 0)
+}
+
+// unmarshalerRefused reports whether the schema accepts text, and a type's own method has refused it.
+func (j *Judge[T]) unmarshalerRefused(text string, refusal error) bool {
+	feedback, _ := errors.AsType[*validate.Feedback](refusal)
+	_, err := j.typ.Schema.Check(text, validate.Options{Exact: true})
+	return err == nil && feedback.Faults[0].Expected == "" && json.Unmarshal([]byte(text), new(T)) != nil
 }
 
 func conforms(schema *jsonschema.Schema, text string) error {

@@ -76,13 +76,15 @@ func TestHandlesCannotBeForged(t *testing.T) {
 	s.Release(own)
 	for _, h := range []string{foreign, own, root, "User#2"} {
 		s.call(root+".promote", `{"user":{"$object":"`+h+`"}}`, "user: expected a User object of this session")
-		s.call(h+".orders", "", "There is no tool")
+		if h != root {
+			s.call(h+".orders", "", "no such object")
+		}
 	}
-	for _, member := range []string{"password", "users", "log"} {
+	for _, member := range []string{"orders", "password", "users", "log"} {
 		s.call(root+"."+member, "", "There is no tool")
 	}
 	s.Close()
-	if s.call(root+".name", "", "There is no tool"); db.Admin != nil {
+	if s.call(root+".name", "", "no such object"); db.Admin != nil {
 		t.Error("a forged handle was taken")
 	}
 }
