@@ -17,6 +17,7 @@ func program() cli.Program {
 		{Name: "init", Arguments: "[flags] [DIR]", Summary: "Writes a starter: an agent file and, with -go, a Go module.", Define: initCommand},
 		{Name: "chat", Arguments: "[AGENT] [flags]", Summary: "Talks to an agent in the terminal; with -p, one turn and exit.", Define: chatCommand},
 		{Name: "eval", Arguments: "[AGENT] SCENARIOS [flags]", Summary: "Runs scenarios against an agent, and reports how often it succeeds.", Define: evalCommand},
+		{Name: "serve", Arguments: "[AGENT] [flags]", Summary: "Serves a web chat and its streaming API.", Define: serveCommand},
 		{Name: "mcp", Arguments: "[AGENT] [flags]", Summary: "Serves an OpenAPI document, or other MCP servers, as one MCP server.", Define: mcpCommand},
 		{Name: "python", Arguments: "[flags] [FILE]", Summary: "Runs a Python script in the sandbox; without FILE, from stdin.", Define: pythonCommand},
 	}}
