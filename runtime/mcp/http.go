@@ -15,12 +15,13 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/agentica-go/agentica/internal/httpserve"
 )
 
 const (
 	maxSessions  = 10_000
 	sessionIdle  = 8 * time.Hour
-	shutdownTime = 5 * time.Second
 	ticketHeader = "Agentica-Request"
 )
 
@@ -121,45 +122,19 @@ func (c joined) Value(key any) any {
 // Any other host needs [ServerOptions.Token]. With authentication of your own,
 // mount the server as a handler instead.
 func (s *Server) Listen(address string) (net.Listener, error) {
-	if !strings.Contains(address, ":") {
-		address = ":" + address
-	}
-	if strings.HasPrefix(address, ":") {
-		address = "127.0.0.1" + address
-	}
-	tcp, err := net.ResolveTCPAddr("tcp", address)
+	l, err := httpserve.Listen(address, s.options.Token != "")
 	if err != nil {
 		return nil, fmt.Errorf("mcp: %w", err)
 	}
-	if !tcp.IP.IsLoopback() && s.options.Token == "" {
-		return nil, fmt.Errorf("mcp: %s: %w", address, ErrNoToken)
-	}
-	return net.Listen("tcp", tcp.String())
+	return l, nil
 }
 
 // ErrNoToken reports an address at which anybody on the network could run the tools.
-var ErrNoToken = errors.New("other machines can reach this address, so it needs a token")
+var ErrNoToken = httpserve.ErrNoToken
 
 // Serve serves HTTP at every path until ctx ends. Running calls then have five seconds to finish.
 func (s *Server) Serve(ctx context.Context, l net.Listener) error {
-	web := &http.Server{
-		Handler: s, ReadHeaderTimeout: 10 * time.Second,
-		BaseContext: func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
-	}
-	web.RegisterOnShutdown(s.Close)
-	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(l) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
-	defer cancel()
-	if web.Shutdown(grace) != nil {
-		return web.Close()
-	}
-	return nil
+	return httpserve.Serve(ctx, l, s, s.Close)
 }
 
 // ListenAndServe is [Server.Listen] and then [Server.Serve].
