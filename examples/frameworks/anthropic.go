@@ -2,6 +2,7 @@ package frameworks
 
 import (
 	"context"
+	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
@@ -29,10 +30,10 @@ func AskAnthropic(ctx context.Context, client anthropic.Client, model anthropic.
 		if err != nil {
 			return "", err
 		}
-		var text string
+		var text strings.Builder
 		var results []anthropic.ContentBlockParamUnion
 		for _, block := range message.Content {
-			if text += block.Text; block.Type == "tool_use" {
+			if text.WriteString(block.Text); block.Type == "tool_use" {
 				result := tools.Dispatch(ctx, tool.Request{
 					ID: block.ID, Name: block.Name, Arguments: string(block.Input), CutOff: message.StopReason == anthropic.StopReasonMaxTokens,
 				})
@@ -40,7 +41,7 @@ func AskAnthropic(ctx context.Context, client anthropic.Client, model anthropic.
 			}
 		}
 		if results == nil {
-			return text, nil
+			return text.String(), nil
 		}
 		params.Messages = append(params.Messages, message.ToParam(), anthropic.NewUserMessage(results...))
 	}

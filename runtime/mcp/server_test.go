@@ -70,6 +70,9 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 func host(t *testing.T, h http.Handler) string {
+	if server, ok := h.(*mcp.Server); ok {
+		t.Cleanup(server.Close) // not every client ends its session
+	}
 	web := httptest.NewServer(h)
 	t.Cleanup(func() {
 		web.CloseClientConnections()
