@@ -119,4 +119,3 @@ func compileSnapshot(ctx context.Context, stderr io.Writer, dir, name string, fr
 	p.Name, p.MCP.Config = name, pathFrom(base, from.Config)
 	return render(dir, p)
 }
-

@@ -117,7 +117,6 @@ func mapPaths(origin ir.Origin, change func(string) string) *ir.Origin {
 	return &origin
 }
 
-
 // pathFrom spells a path for the manifest in the folder base, and pathIn reads it back.
 func pathFrom(base, path string) string {
 	abs, _ := filepath.Abs(path)

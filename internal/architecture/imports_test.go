@@ -65,6 +65,7 @@ func TestImportGraph(t *testing.T) {
 		{"runtime/httptool", append(heavy, "runtime/agent", "runtime/model")},
 		{"runtime/model", heavy},
 		{"runtime/agent", heavy},
+		{"golden/internal/objects", slices.Concat(compiler, heavy, []string{"runtime/agent", "runtime/httptool"})},
 		{"cmd/agentica-gen", append(sdks, "github.com/tetratelabs/wazero")},
 	} {
 		root, tree := strings.CutSuffix(rule.pkg, "/...")
