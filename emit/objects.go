@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/agentica-go/agentica/internal/names"
@@ -89,13 +91,5 @@ func (g *generator) encodeTuple(b *jen.Group, src place, s *ir.Schema) {
 
 // lazy reports whether a result has an iterator in it, which outlasts its call.
 func lazy(result *ir.Schema) bool {
-	if result == nil {
-		return false
-	}
-	for _, item := range result.PrefixItems {
-		if lazy(item) {
-			return true
-		}
-	}
-	return result.Class() == ir.IteratorClass
+	return result != nil && (result.Class() == ir.IteratorClass || slices.ContainsFunc(result.PrefixItems, lazy))
 }
