@@ -12,6 +12,7 @@ import (
 	"github.com/agentica-go/agentica/internal/environ"
 	"github.com/agentica-go/agentica/internal/yamlfile"
 	"github.com/agentica-go/agentica/runtime/agent"
+	"github.com/agentica-go/agentica/runtime/codemode"
 	"github.com/agentica-go/agentica/runtime/mcp"
 	"github.com/agentica-go/agentica/runtime/model"
 	"github.com/agentica-go/agentica/runtime/selector"
@@ -28,14 +29,21 @@ type Kit struct {
 	Guide string
 	// Dispatcher holds the tools, approvals and host-only values.
 	Dispatcher *tool.Dispatcher
+	// Code runs the model's Python. It is nil unless the file asks for code mode.
+	Code *codemode.Mode
 
 	file    File
 	log     io.Writer
 	clients mcp.Clients
 }
 
-// Close ends the connections. The kit's agents cannot be used after that.
-func (k *Kit) Close() error { return k.clients.Close() }
+// Close ends the connections and interpreters. The kit's agents cannot be used after that.
+func (k *Kit) Close() error {
+	if k.Code != nil {
+		return errors.Join(k.Code.Close(), k.clients.Close())
+	}
+	return k.clients.Close()
+}
 
 // Model returns the model that the file names.
 func (k *Kit) Model(ctx context.Context) (model.Model, error) { return k.file.NewModel(ctx) }
@@ -79,7 +87,7 @@ func (k *Kit) Options(ctx context.Context, m model.Model) (agent.Option, error) 
 		options = append(options, agent.WithTools(d.Tools(ctx)))
 		d.Registry, d.Filter = nil, nil
 	}
-	if k.file.Code {
+	if k.Code != nil {
 		return nil, errors.New("code mode is not available")
 	}
 	return agent.WithOptions(append(options, agent.WithDispatcher(d))...), nil

@@ -137,13 +137,14 @@ func (s service) openAI() (openaisdk.Client, error) {
 	// OpenAI's key is not for local servers.
 	local := func(address, keyVariable string) (openaisdk.Client, error) {
 		key := option.WithAPIKey(cmp.Or(os.Getenv(keyVariable), "none"))
-		return openaisdk.NewClient(option.WithBaseURL(cmp.Or(s.url, address)), key), nil
+		address = strings.TrimSuffix(strings.TrimRight(cmp.Or(s.url, address), "/"), "/v1") + "/v1"
+		return openaisdk.NewClient(option.WithBaseURL(address), key), nil
 	}
 	switch {
 	case s.provider == "ollama":
 		return local(ollamaURL(os.Getenv("OLLAMA_HOST")), "OLLAMA_API_KEY")
 	case s.provider == "llamacpp":
-		return local("http://127.0.0.1:8080/v1", "LLAMA_API_KEY")
+		return local("http://127.0.0.1:8080", "LLAMA_API_KEY")
 	case s.url != "":
 		return openaisdk.NewClient(option.WithBaseURL(s.url)), nil
 	case os.Getenv("OPENAI_API_KEY") == "" && os.Getenv("OPENAI_BASE_URL") == "":
@@ -158,13 +159,12 @@ func (s service) needs(variable string) error {
 
 // ollamaURL reads OLLAMA_HOST, which is a URL or a host with an optional port.
 func ollamaURL(host string) string {
-	host = strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(host), "/"), "/v1")
 	if strings.Contains(host, "://") {
-		return host + "/v1"
+		return host
 	}
-	name, port, err := net.SplitHostPort(host)
+	name, port, err := net.SplitHostPort(strings.TrimRight(host, "/"))
 	if err != nil {
-		name, port = strings.Trim(host, "[]"), "11434"
+		name, port = strings.Trim(host, "[]/"), "11434"
 	}
-	return "http://" + net.JoinHostPort(cmp.Or(name, "127.0.0.1"), port) + "/v1"
+	return "http://" + net.JoinHostPort(cmp.Or(name, "127.0.0.1"), port)
 }

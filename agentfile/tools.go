@@ -16,6 +16,7 @@ import (
 	"github.com/agentica-go/agentica/internal/environ"
 	"github.com/agentica-go/agentica/ir"
 	"github.com/agentica-go/agentica/openapi"
+	"github.com/agentica-go/agentica/runtime/codemode"
 	"github.com/agentica-go/agentica/runtime/httptool"
 	"github.com/agentica-go/agentica/runtime/mcp"
 	"github.com/agentica-go/agentica/runtime/tool"
@@ -32,6 +33,9 @@ func (f *File) Open(ctx context.Context, log io.Writer, own ...tool.Set) (*Kit, 
 		log = io.Discard
 	}
 	k := &Kit{file: *f, log: log}
+	if f.Code {
+		k.Code = codemode.New(codemode.Config{})
+	}
 	if err := k.open(ctx, slices.Concat(own...)); err != nil {
 		return nil, errors.Join(err, k.Close())
 	}

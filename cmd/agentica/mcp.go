@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/agentica-go/agentica/internal/cli"
-	"github.com/agentica-go/agentica/runtime/codemode"
 	"github.com/agentica-go/agentica/runtime/mcp"
 )
 
@@ -32,6 +31,7 @@ func mcpCommand(flags *flag.FlagSet) cli.Action {
 		case len(file.OpenAPI)+len(file.MCP)+len(file.MCPFiles) == 0:
 			return cli.ErrUsage
 		}
+		file.Code = file.Code || *code
 		kit, err := file.Open(ctx, std.Err)
 		if err != nil {
 			return err
@@ -39,11 +39,9 @@ func mcpCommand(flags *flag.FlagSet) cli.Action {
 		defer kit.Close()
 		options.Name, options.Instructions = file.Name, kit.Guide
 		d := kit.Dispatcher
-		if file.Code || *code {
-			mode := codemode.New(codemode.Config{})
-			defer mode.Close()
+		if kit.Code != nil {
 			d.Approver = mcp.AskUser
-			d = mode.Dispatcher(d)
+			d = kit.Code.Dispatcher(d)
 		}
 		return serveMCP(ctx, std, mcp.NewServer(d, options), *address, len(kit.Dispatcher.Tools(ctx)))
 	}

@@ -65,7 +65,20 @@ func (c *converter) value(n *yaml.Node, s *ir.Schema, path string, depth int) an
 	if n.Kind == yaml.MappingNode {
 		return c.object(n, s, path, depth)
 	}
-	return scalar(n, s.Types)
+	v := scalar(n, s.Types)
+	if _, isText := v.(string); isText && losesItsEnd(n) {
+		c.fault(n, "put quotes around the text, or a space after the #", "YAML reads %.40q as a comment", n.LineComment)
+	}
+	return v
+}
+
+// losesItsEnd reports whether a comment is more likely part of the text, as in: Refund order #1042.
+func losesItsEnd(n *yaml.Node) bool {
+	rest, commented := strings.CutPrefix(n.LineComment, "#")
+	if !commented || n.Style != 0 || rest == "" || strings.ContainsAny(rest[:1], " \t#") {
+		return false
+	}
+	return strings.Contains(n.Value, " ") || '0' <= rest[0] && rest[0] <= '9'
 }
 
 // resolve follows references. Where no schema applies, any value will do.

@@ -73,8 +73,8 @@ func (c *Chat) Interactive() bool { return terminal(c.In) != nil && terminal(c.O
 // Conversation returns the current conversation, or nil before the first.
 func (c *Chat) Conversation() *agent.Conversation { return c.conversation }
 
-// Approve is a [tool.Approver] that asks the user. Calls that a model makes
-// itself are asked about without it; it serves those made by its Python code.
+// Approve is a [tool.Approver] that asks the user. Without it the turn pauses
+// and the user is asked all the same, but a script of the model's ends there.
 // Outside a terminal session it returns [agent.ErrPaused].
 func (c *Chat) Approve(ctx context.Context, call *tool.Call) (tool.Decision, error) {
 	if c.session == nil {

@@ -50,6 +50,9 @@ func oneLine(text string, width int) string {
 func summarize(e agent.Event, width int) (string, style) {
 	switch e := e.(type) {
 	case agent.CallEvent:
+		if code, ok := script(e.Call.Args); ok {
+			return excerpt(e.Call.Tool, code, width), cyan
+		}
 		return oneLine("→ "+e.Call.Tool+" "+e.Call.Args, width), cyan
 	case agent.FeedbackEvent:
 		return "  " + oneLine("↺ "+e.Text, 2*(width-2)), yellow
@@ -67,6 +70,27 @@ func summarize(e agent.Event, width int) (string, style) {
 		}
 	}
 	return "", plain
+}
+
+// script returns the code of a call that has no other argument.
+func script(args string) (string, bool) {
+	var only map[string]string
+	err := json.Unmarshal([]byte(args), &only)
+	return only["code"], err == nil && len(only) == 1 && strings.Contains(only["code"], "\n")
+}
+
+// excerpt shows the start of a script.
+func excerpt(name, code string, width int) string {
+	const most = 12
+	lines := strings.Split(strings.Trim(Printable(code), "\n"), "\n")
+	if len(lines) > most {
+		lines = append(lines[:most-1], fmt.Sprintf("… and %d more lines", len(lines)-most+1))
+	}
+	text := oneLine("→ "+name, width)
+	for _, line := range lines {
+		text += fmt.Sprintf("\n  │ %.*s", width-4, line)
+	}
+	return text
 }
 
 // arguments lays out all of a call's arguments, with long texts as they would read.

@@ -1,0 +1,3 @@
+package notion
+
+var Split = split
