@@ -107,7 +107,7 @@ func (s Stepper) Repeat(ctx context.Context, ids []string, spent *time.Duration,
 		if safe == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return r.runCalls(ctx, safe)
+		return r.perform(ctx, loop.Action{Kind: loop.Run, Calls: safe})
 	})
 }
 

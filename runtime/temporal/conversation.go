@@ -221,6 +221,9 @@ func transient(err error) bool {
 	if _, ok := errors.AsType[*client.WorkflowUpdateServiceTimeoutOrCanceledError](err); ok {
 		return true
 	}
+	if _, ok := errors.AsType[*serviceerror.WorkflowNotReady](err); ok { // several workers in a row died with its task
+		return true
+	}
 	service, ok := errors.AsType[serviceerror.ServiceError](err)
 	return ok && slices.Contains([]codes.Code{codes.Unavailable, codes.DeadlineExceeded, codes.ResourceExhausted, codes.Aborted}, service.Status().Code())
 }
