@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func toolFlags(flags *flag.FlagSet) fileLoader {
 		case 0:
 			f = &agentfile.File{Version: agentfile.Version}
 		case 1:
-			if f, err = agentfile.Read(args[0]); err != nil {
+			if f, err = readAgentFile(args[0]); err != nil {
 				return nil, err
 			}
 		default:
@@ -89,6 +90,17 @@ func toolFlags(flags *flag.FlagSet) fileLoader {
 		f.Approvals.Deny = appendPatterns(f.Approvals.Deny, deny)
 		return f, addAPI(f, *api)
 	}
+}
+
+func readAgentFile(path string) (*agentfile.File, error) {
+	f, err := agentfile.Read(path)
+	if err != nil {
+		text, _ := os.ReadFile(path) // err has the cause
+		if regexp.MustCompile(`(?m)(^|")(openapi|swagger)"?:\s*["']?\d+\.\d`).Match(text) {
+			return nil, fmt.Errorf("%s is an OpenAPI document, not an agent file; put --openapi before it", path)
+		}
+	}
+	return f, err
 }
 
 func appendPatterns(patterns []agentfile.Pattern, more []string) []agentfile.Pattern {

@@ -69,6 +69,7 @@ func TestChatThroughPipes(t *testing.T) {
 		{args: "chat --model openai-chat:m --resume last", status: 2, stderr: "not found"}, // another agent
 		{args: chat + "-p=", status: 2, stderr: "the prompt is empty"},
 		{args: "chat -p hello", status: 2, stderr: "--model PROVIDER:NAME"},
+		{args: "chat " + petsDocument, status: 2, stderr: "put --openapi before it"},
 		{args: "chat --model gpt-5", status: 2, stderr: "write PROVIDER:NAME"},
 		{args: "chat --model openai-chat:m --tag a", status: 2, stderr: "need -openapi"},
 	} {

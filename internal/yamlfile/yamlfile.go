@@ -153,8 +153,10 @@ func syntaxError(name, text string, err error) error {
 	switch {
 	case strings.Contains(line, "\t"):
 		fix = "indent with spaces, not tabs"
-	case strings.Contains(line, "\u00a0"):
-		fix = "replace the no-break spaces with plain ones"
+	case strings.HasPrefix(line, "```"):
+		fix = "remove the Markdown fence"
+	case strings.Contains(strings.Join(lines[max(0, number-2):number], ""), "\u00a0"): // it shows on the next line
+		fix = "replace the no-break spaces with plain ones, here or on the line above"
 	case strings.Contains(line, "*"):
 		fix = "put quotes around a value that starts with *"
 	case strings.Contains(line, "${") && strings.ContainsAny(strings.ReplaceAll(line, "${", ""), "[{"):

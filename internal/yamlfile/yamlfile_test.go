@@ -56,6 +56,8 @@ func TestFaults(t *testing.T) {
 		{"text: a\n\ntext: b", `f:3:1: "text" is already set on line 1`},
 		{"text: a\n---\ntext: b", "f:3: a second YAML document"},
 		{"list:\n\t- a", "indent with spaces"},
+		{"count:\u00a01\ntext: a", "no-break spaces"},
+		{"```yaml\ntext: a\n```", "Markdown fence"},
 		{"list: [*]", "starts with *"},
 		{"list:\n  - !internal", "starts with !"},
 		{"text: Note: be brief", `holds ": "`},

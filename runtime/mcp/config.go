@@ -10,11 +10,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/agentica-go/agentica/internal/environ"
 	"github.com/agentica-go/agentica/runtime/tool"
 )
 
@@ -114,36 +114,15 @@ func (e Endpoint) check() error {
 	return nil
 }
 
-const variablePattern = `\$\{(?:env:)?(\w+)(:-[^}]*)?\}`
-
 // expand fills in environment variables. Its error names those that are not set.
 func (e Endpoint) expand() (Endpoint, error) {
-	var missing []string
-	variable := regexp.MustCompile(variablePattern)
-	text := func(s string) string {
-		return variable.ReplaceAllStringFunc(s, func(reference string) string {
-			parts := variable.FindStringSubmatch(reference)
-			value, set := os.LookupEnv(parts[1])
-			if !set && parts[2] == "" {
-				missing = append(missing, parts[1])
-			}
-			return cmp.Or(value, strings.TrimPrefix(parts[2], ":-"))
-		})
-	}
-	e.Command, e.Dir, e.URL = text(e.Command), text(e.Dir), text(e.URL)
-	e.Args, e.Env, e.Headers = slices.Clone(e.Args), maps.Clone(e.Env), maps.Clone(e.Headers)
+	var env environ.Expander
+	e.Command, e.Dir, e.URL = env.Text(e.Command), env.Text(e.Dir), env.Text(e.URL)
+	e.Args, e.Env, e.Headers = slices.Clone(e.Args), env.Map(e.Env), env.Map(e.Headers)
 	for i, arg := range e.Args {
-		e.Args[i] = text(arg)
+		e.Args[i] = env.Text(arg)
 	}
-	for _, values := range []map[string]string{e.Env, e.Headers} {
-		for key, value := range values {
-			values[key] = text(value)
-		}
-	}
-	if slices.Sort(missing); missing != nil {
-		return e, fmt.Errorf("the environment has no %s", strings.Join(slices.Compact(missing), ", "))
-	}
-	return e, e.check()
+	return e, cmp.Or(env.Err(), e.check())
 }
 
 // Connect connects to all the servers at once, or to none if one fails. Each

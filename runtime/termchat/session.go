@@ -103,7 +103,9 @@ func (s *session) turn(ctx context.Context, start func(context.Context) iter.Seq
 		s.screen.line(yellow, "Stopped. The conversation is kept.")
 	default:
 		s.screen.line(red, Printable(err.Error()))
-		s.screen.line(dim, "/retry goes on from here.")
+		if _, begun := errors.AsType[*agent.Error](err); begun {
+			s.screen.line(dim, "/retry goes on from here.")
+		}
 	}
 }
 
