@@ -183,9 +183,9 @@ func absolute(place string) string {
 	return place
 }
 
-// openStore returns the saved conversations in dir. Without one, each agent has
+// openFolder returns the saved conversations in dir. Without one, each agent has
 // a folder of its own, so that none resumes what was said to another.
-func openStore(dir string, f *agentfile.File) (*store.Files, error) {
+func openFolder(dir string, f *agentfile.File) (*store.Files, error) {
 	if dir != "" {
 		return store.NewFiles(dir)
 	}

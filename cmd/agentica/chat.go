@@ -27,7 +27,7 @@ func chatCommand(flags *flag.FlagSet) cli.Action {
 	flags.StringVar(&chat.Resume, "resume", "", "go on with the conversation that has this `id`, or with the \"last\"")
 	flags.BoolVar(&chat.JSON, "json", false, "print each turn as a line of JSON")
 	list := flags.Bool("list", false, "list the saved conversations and exit")
-	dir := flags.String("store", "", "save conversations in this `folder`")
+	dir := flags.String("store", "", "save conversations in this `folder`, or at a postgres:// URL")
 	unsaved := flags.Bool("no-save", false, "save nothing")
 
 	return func(ctx context.Context, std cli.Stdio, args []string) error {
@@ -40,9 +40,11 @@ func chatCommand(flags *flag.FlagSet) cli.Action {
 		}
 		var saved agent.Store = &store.Memory{}
 		if !*unsaved {
-			if saved, err = openStore(*dir, file); err != nil {
+			var closeStore func()
+			if saved, closeStore, err = openStore(ctx, *dir, file); err != nil {
 				return err
 			}
+			defer closeStore()
 		}
 		if *list {
 			return termchat.List(ctx, std.Out, saved)

@@ -21,7 +21,7 @@ func serveCommand(flags *flag.FlagSet) cli.Action {
 	options := serve.Options{Token: strings.TrimSpace(os.Getenv(serveTokenVariable))}
 	address := flags.String("http", ":8080", "listen at this `address`, on loopback unless it names a host; "+
 		"beyond loopback it needs a token in "+serveTokenVariable)
-	dir := flags.String("store", "", "save conversations in this `folder`, not in the agent's own")
+	dir := flags.String("store", "", "save conversations in this `folder` or at a postgres:// URL, not in the agent's own")
 	flags.BoolVar(&options.Catalogue, "catalogue", true, "let users browse the tools and call them directly")
 	flags.Func("origin", "accept requests that a proxy publishes at this `origin`; may be repeated", func(origin string) error {
 		options.Origins = append(options.Origins, origin)
@@ -32,10 +32,11 @@ func serveCommand(flags *flag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		conversations, err := openStore(*dir, file)
+		conversations, closeStore, err := openStore(ctx, *dir, file)
 		if err != nil {
 			return err
 		}
+		defer closeStore()
 		kit, err := file.Open(ctx, std.Err)
 		if err != nil {
 			return err
