@@ -34,6 +34,8 @@ type Agent struct {
 	// changeable says that a conversation may come to see other tools than it began with.
 	changeable bool
 	builtins   *tool.Dispatcher
+	script     *tool.Tool     // takes a script, if there is a CodeRunner
+	scripts    *tool.Registry // holds only that
 	catalog    atomic.Pointer[catalog]
 	decided    recentIDs
 }
@@ -41,7 +43,7 @@ type Agent struct {
 // New returns an agent that asks m.
 func New(m model.Model, options ...Option) (*Agent, error) {
 	if m == nil {
-		return nil, errors.New("agent: the model is nil")
+		return nil, errNoModel
 	}
 	a := &Agent{}
 	WithOptions(options...)(&a.settings)
@@ -81,7 +83,7 @@ func (a *Agent) setUpTools() (err error) {
 		return err
 	}
 	_, err = a.currentCatalog()
-	return err
+	return cmp.Or(err, a.setUpScripts())
 }
 
 func (a *Agent) setUpStages(m model.Model) {

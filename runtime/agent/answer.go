@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,6 +24,7 @@ type Chatter interface {
 func Call[T any](ctx context.Context, to Chatter, typ tool.Type[T], text string, options ...TurnOption) (T, error) {
 	answer := answerOf(typ)
 	reply, err := to.Chat(ctx, text, append([]TurnOption{func(r *run) { r.answer = answer }}, options...)...)
+	defer dropOwn(to, reply, err)
 	return valueOf(typ, reply, err)
 }
 
@@ -36,15 +38,29 @@ func ResumeCall[T any](ctx context.Context, c *Conversation, typ tool.Type[T], d
 
 // Do takes a turn for its effects alone: it is [Call] with no answer.
 func Do(ctx context.Context, to Chatter, text string, options ...TurnOption) error {
-	_, err := to.Chat(ctx, text, append([]TurnOption{func(r *run) { r.answer = &answerType{} }}, options...)...)
-	return err
+	reply, err := to.Chat(ctx, text, append([]TurnOption{func(r *run) { r.answer = &answerType{} }}, options...)...)
+	dropOwn(to, reply, err)
+	return cmp.Or(err, gaveUp(reply))
+}
+
+// dropOwn closes a conversation that was started for one turn, unless that may be resumed.
+func dropOwn(to Chatter, reply *Reply, err error) {
+	if _, ok := to.(*Agent); ok && err == nil && reply != nil && reply.Conversation != nil {
+		reply.Conversation.Close()
+	}
 }
 
 func valueOf[T any](typ tool.Type[T], reply *Reply, err error) (value T, _ error) {
+	if err := cmp.Or(err, gaveUp(reply)); err != nil {
+		return value, err
+	}
+	// The answer has been held to the limit on arguments, which may be above the default.
+	o := validate.Options{Exact: true, MaxBytes: len(reply.Text), Object: reply.objects.Value}
+	decoded, _, err := validate.Decode(reply.Text, typ.Schema, typ.Decoder, o)
 	if err != nil {
 		return value, err
 	}
-	return typ.Decode([]byte(reply.Text))
+	return *decoded, nil
 }
 
 // An answerType is a [tool.Type] without its Go type, held as the arguments of a
@@ -69,30 +85,41 @@ func (t *answerType) ask(turn *loop.Turn) {
 
 func (t *answerType) fits(turn *loop.Turn) bool { return turn.Answer == t.Input.JSON() }
 
-// judge goes through a dispatcher, which keeps a validation hook's panics and
-// infrastructure errors from the model.
 func (r *run) judge(ctx context.Context) error {
-	answer := r.answer
-	if answer == nil { // resumed without its Go type
-		answer = &answerType{tool.Raw(tool.Info{Name: answerName}, &validate.Schema{Source: r.state.Turn().Answer}, nil, nil)}
-	}
 	text := strings.TrimSpace(r.state.Text())
 	if text == "" {
 		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Feedback: answerFeedback("the reply is empty")}})
 	}
-	checker := *r.builtins
-	checker.Registry = &tool.Registry{}
-	if err := checker.Registry.Add(answer.Tool); err != nil {
-		return err
+	if reason, ok := reasonIn(text); ok {
+		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Answer: givingUp(reason)}})
 	}
-	valid, failure := checker.Prepare(ctx, tool.Request{Name: answerName, Arguments: answer.quoted(text)})
+	mended, failure := r.checkAnswer(ctx, r.wanted().quoted(text))
 	switch {
 	case failure == nil:
-		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Answer: valid.Arguments()}})
+		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Answer: mended}})
 	case failure.Feedback != nil:
 		return r.commit(ctx, loop.Entry{Fact: &loop.Verdict{Feedback: answerFeedback(failure.Feedback.Error())}})
 	}
 	return fmt.Errorf("checking the answer: %w", failure.Err)
+}
+
+func (r *run) wanted() *answerType {
+	if r.answer == nil { // resumed without its Go type
+		return &answerType{tool.Raw(tool.Info{Name: answerName}, &validate.Schema{Source: r.state.Turn().Answer}, nil, nil)}
+	}
+	return r.answer
+}
+
+// checkAnswer goes through a dispatcher, which keeps a validation hook's panics and
+// infrastructure errors from the model.
+func (r *run) checkAnswer(ctx context.Context, text string) (mended string, _ *tool.Failure) {
+	checker := *r.builtins
+	checker.Registry, _ = tool.NewRegistry(tool.Set{r.wanted().Tool}) // one name cannot clash
+	valid, failure := checker.Prepare(ctx, tool.Request{Name: answerName, Arguments: text})
+	if failure != nil {
+		return "", failure
+	}
+	return valid.Arguments(), nil
 }
 
 func answerFeedback(faults string) string {

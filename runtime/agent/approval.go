@@ -37,7 +37,7 @@ func (r *run) decide(ctx context.Context) error {
 			return fmt.Errorf("call %q: %w", d.Call, ErrNotPending)
 		}
 		if d.Allow && d.Args != "" {
-			edited, failure := r.tools.Prepare(ctx, tool.Request{ID: d.Call, Name: waiting[at].Tool, Arguments: d.Args})
+			edited, failure := r.dispatcherFor(waiting[at].Tool).Prepare(ctx, tool.Request{ID: d.Call, Name: waiting[at].Tool, Arguments: d.Args})
 			if failure != nil {
 				return fmt.Errorf("call %q: %w", d.Call, failure)
 			}
@@ -77,7 +77,7 @@ func (r *run) approve(ctx context.Context, c *ToolCall) error {
 
 	d := &Decision{Call: c.ID, Allow: answer.Allow, By: answer.By, Reason: answer.Reason}
 	if answer.Allow && answer.Arguments != "" {
-		edited, failure := r.tools.Decide(ctx, call, answer)
+		edited, failure := r.dispatcherFor(c.Tool).Decide(ctx, call, answer)
 		if failure != nil {
 			d.Allow = false // what was allowed cannot run, and what the model asked for was not allowed
 			return r.commit(ctx, loop.Entry{Fact: d}, loop.Entry{Fact: r.failed(c.ID, failure)})

@@ -112,8 +112,8 @@ func (r *run) searchTools(ctx context.Context, query string, result *loop.Result
 
 func (r *run) describeTool(ctx context.Context, args builtinArgs, result *loop.Result) {
 	const size = 8 << 10
-	t := r.tools.Registry.Lookup(args.Name)
-	if t == nil || !r.tools.Visible(ctx, t) {
+	t := r.tools.Lookup(ctx, args.Name)
+	if t == nil {
 		result.Status, result.Text = loop.Invalid, fmt.Sprintf("There is no tool named %.80q.", args.Name)
 		return
 	}

@@ -47,6 +47,11 @@ func (r *run) dispatcherFor(name string) *tool.Dispatcher {
 	if isBuiltin(name) {
 		return r.builtins
 	}
+	if r.isScript(name) { // a policy may want to see each script
+		d := *r.builtins
+		d.Registry, d.Policies = r.scripts, r.tools.Policies
+		return &d
+	}
 	return r.tools
 }
 
@@ -62,11 +67,15 @@ func (r *run) resolve(ctx context.Context, req *tool.Request) (*tool.Call, *tool
 	}
 	switch {
 	case slices.Contains(r.state.Withdrawn(), req.Name):
-		return nil, &tool.Failure{Kind: tool.Denied, Text: req.Name + " was not run: the user has withdrawn that request."}
+		return nil, withdrawn(req.Name)
 	case failure != nil && failure.Kind == tool.Unknown && r.state.Selecting():
 		failure.Text += " Use " + searchName + " to find a tool."
 	}
 	return call, failure
+}
+
+func withdrawn(name string) *tool.Failure {
+	return &tool.Failure{Kind: tool.Denied, Text: name + " was not run: the user has withdrawn that request."}
 }
 
 // prepare returns a checked call ready to run. It is prepared afresh if anything
@@ -88,6 +97,9 @@ type outcome struct {
 }
 
 func (r *run) runCalls(ctx context.Context, calls []ToolCall) error {
+	if r.isScript(calls[0].Tool) { // it is not read-only, so it is alone
+		return r.runScript(ctx, calls[0])
+	}
 	if len(calls) == 1 && !isBuiltin(calls[0].Tool) {
 		o := r.runCall(ctx, &calls[0])
 		if !o.call.ReadOnly {
@@ -138,7 +150,7 @@ func (r *run) runCall(ctx context.Context, c *ToolCall) outcome {
 		approval = call.Approve()
 	}
 	start := time.Now()
-	result := r.tools.Run(ctx, call, approval)
+	result := r.runnerFor(call.Tool()).Run(ctx, call, approval)
 	return outcome{c, result, time.Since(start)}
 }
 
@@ -150,6 +162,11 @@ func (r *run) record(ctx context.Context, o outcome) error {
 		result = &loop.Result{Call: o.call.ID, Status: loop.OK, Text: o.result.Text()}
 		r.bound(ctx, result)
 		attachMedia(result, o.result.Media)
+		if o.call.Parent != "" {
+			result.Text += r.keepApproved(o.result)
+		} else if r.session != nil && !r.callsTools() {
+			result.Text += r.describeClasses(ctx, string(o.result.JSON))
+		}
 	}
 	result.Elapsed = o.elapsed
 	if d := o.call.Decision; d != nil && d.Args != "" {
@@ -163,16 +180,23 @@ func (r *run) record(ctx context.Context, o outcome) error {
 }
 
 func (r *run) failed(id string, f *tool.Failure) *loop.Result {
-	result := &loop.Result{Call: id, Status: loop.Failed, Text: f.Text}
-	switch f.Kind {
-	case tool.Unknown, tool.Invalid:
-		result.Status = loop.Invalid
-	case tool.Denied, tool.Unapproved:
-		result.Status = loop.Denied
-	case tool.Aborted:
+	result := &loop.Result{Call: id, Status: statusOf(f), Text: f.Text}
+	if f.Kind == tool.Aborted {
 		result.Fatal, r.fatal = true, f.Err
 	}
 	return result
+}
+
+func statusOf(f *tool.Failure) loop.Status {
+	switch {
+	case f == nil:
+		return loop.OK
+	case f.Kind == tool.Unknown, f.Kind == tool.Invalid:
+		return loop.Invalid
+	case f.Kind == tool.Denied, f.Kind == tool.Unapproved:
+		return loop.Denied
+	}
+	return loop.Failed
 }
 
 func attachMedia(result *loop.Result, media []tool.Media) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentica-go/agentica/runtime/agent/loop"
+	"github.com/agentica-go/agentica/runtime/tool"
 )
 
 // A Conversation is one history with an agent. It takes one turn at a time, and
@@ -26,6 +27,7 @@ type Conversation struct {
 	// mu guards what follows. The turn in progress is the only writer, so it reads freely.
 	mu        sync.Mutex
 	state     loop.State
+	session   *session
 	artifacts map[string]string // unless there is a store
 }
 
@@ -39,7 +41,8 @@ type Reply struct {
 	Pending      []ToolCall
 	Conversation *Conversation
 
-	log []loop.Entry
+	log     []loop.Entry
+	objects *tool.Objects
 }
 
 // A ToolCall is one call, with what became of it.

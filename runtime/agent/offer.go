@@ -49,16 +49,19 @@ func (r *run) selectStage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r.state.Setup() == nil && r.callsTools() {
+		return r.setUpCode(ctx, cat)
+	}
 	if r.state.Setup() != nil {
 		return r.shortlist(ctx, cat)
 	}
 	r.c.synced = cat
-	unfiltered := r.tools.Filter == nil
+	unfiltered := r.tools.Filter == nil && r.session == nil && r.model.Info() == r.Agent.model.Info()
 	if setup := cat.everything.Load(); setup != nil && unfiltered {
 		return r.commit(ctx, loop.Entry{Fact: setup})
 	}
 	if visible, ok := r.few(ctx, cat); ok {
-		setup := r.setUp(cat, visible, false)
+		setup := r.setUp(ctx, cat, visible, false)
 		if unfiltered {
 			cat.everything.Store(setup)
 		}
@@ -68,12 +71,12 @@ func (r *run) selectStage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.commit(ctx, loop.Entry{Fact: r.setUp(cat, f.tools, true)}, f.entry())
+	return r.commit(ctx, loop.Entry{Fact: r.setUp(ctx, cat, f.tools, true)}, f.entry())
 }
 
 // setUp declares tools, and with them every tool of our own that may be needed
 // later, since adding one would change the prefix of every request.
-func (r *run) setUp(cat *catalog, tools tool.Set, selecting bool) *loop.Setup {
+func (r *run) setUp(ctx context.Context, cat *catalog, tools tool.Set, selecting bool) *loop.Setup {
 	each := offeredBytes
 	if selecting {
 		each = shortlistBytes
@@ -87,14 +90,17 @@ func (r *run) setUp(cat *catalog, tools tool.Set, selecting bool) *loop.Setup {
 		}
 	}
 	add(searchName, selecting)
-	add(callName, later && !r.model.Info().LateTools)
+	add(callName, later && !r.model.Info().LateTools || r.session != nil && len(r.session.classes) > 0)
 	add(describeName, selecting || shortened)
-	add(readName, (later || len(tools) > 0) && r.limits.ResultBytes >= 0)
+	add(readName, (later || len(tools) > 0 || r.session != nil) && r.limits.ResultBytes >= 0)
 
 	declaredOwn, _ := cat.declare(own, 0)
 	setup := &loop.Setup{System: r.system, Tools: slices.Concat(declared, declaredOwn)}
 	for _, t := range slices.Concat(tools, own) {
 		setup.Known = append(setup.Known, cat.known(t))
+	}
+	if r.session != nil {
+		r.declareScope(ctx, setup)
 	}
 	return setup
 }
@@ -198,6 +204,9 @@ func (r *run) syncTools(ctx context.Context) (changed bool, err error) {
 	cat, err := r.currentCatalog()
 	if err != nil || r.c.synced == cat && r.dispatcher.Filter == nil {
 		return false, err
+	}
+	if r.callsTools() {
+		return r.syncFunctions(ctx, cat)
 	}
 	offer := &loop.Offer{}
 	var wanted tool.Set

@@ -25,6 +25,16 @@ type run struct {
 	answer    *answerType
 	decisions []Decision
 	observers []func(Event)
+	given     []Scope
+	classes   []tool.Class
+	// These hide the agent's, which an option may replace.
+	model model.Model
+	plan  loop.Plan
+
+	// session is nil without a scope or scripts. With one, calls run under a relay.
+	session *session
+	relay   *relay
+	lineage
 
 	// journal is where entries are saved, if anywhere.
 	journal Store
@@ -39,7 +49,7 @@ type run struct {
 }
 
 func (c *Conversation) newRun(options []TurnOption) *run {
-	r := &run{Agent: c.agent, c: c, state: &c.state, journal: c.agent.store, tools: &c.agent.dispatcher}
+	r := &run{Agent: c.agent, c: c, state: &c.state, journal: c.agent.store, tools: &c.agent.dispatcher, model: c.agent.model, plan: c.agent.plan}
 	if only := c.header.Only; len(only) > 0 {
 		r.tools = new(*r.tools)
 		r.tools.Filter = both(r.tools.Filter, func(_ context.Context, t *tool.Tool) bool { return meetsAll(t, only) })
@@ -68,6 +78,9 @@ func (r *run) stream(ctx context.Context, yield func(Event, error) bool) {
 func (r *run) do(ctx context.Context) (*Reply, error) {
 	if err := r.c.admit(ctx); err != nil {
 		return nil, err
+	}
+	if r.model == nil {
+		return nil, errNoModel
 	}
 	if !r.c.busy.CompareAndSwap(false, true) {
 		return nil, fmt.Errorf("agent: %w", ErrBusy)
@@ -98,7 +111,11 @@ func (r *run) exclusively(ctx context.Context) (*Reply, error) {
 
 // enter returns the context that the conversation's models, hooks and tools get.
 func (r *run) enter(ctx context.Context) (context.Context, error) {
-	return r.rebuilt(context.WithValue(ctx, conversationKey{}, r.c), r.c.key.Owner)
+	ctx, err := r.rebuilt(context.WithValue(ctx, conversationKey{}, r.c), r.c.key.Owner)
+	if err != nil {
+		return nil, err
+	}
+	return r.openSession(ctx)
 }
 
 func (a *Agent) rebuilt(ctx context.Context, owner string) (context.Context, error) {
@@ -133,6 +150,7 @@ func (r *run) turn(ctx context.Context) (*Reply, error) {
 	}
 	err := r.drive(ctx)
 	reply := r.c.reply()
+	reply.objects = tool.ObjectsOf(ctx)
 	if err != nil {
 		return reply, &Error{Reply: reply, Err: err}
 	}
@@ -161,7 +179,11 @@ func (r *run) begin(ctx context.Context) error {
 		return errors.New("the message is empty")
 	}
 	if r.answer != nil {
-		r.answer.ask(turn)
+		if r.answer.ask(turn); turn.Answer != "" && r.callsTools() {
+			turn.Note = r.code.Describe(View{Answer: r.answer.Input})
+		} else if r.callsTools() {
+			turn.Note += " " + giveUpNote
+		}
 	}
 	if r.state.Header() == nil {
 		return r.commit(ctx, loop.Entry{Fact: &r.c.header}, loop.Entry{Fact: turn})
@@ -225,6 +247,9 @@ func (r *run) perform(ctx context.Context, action loop.Action) error {
 	case loop.Approve:
 		return r.approve(ctx, &action.Calls[0])
 	case loop.Run:
+		if r.session != nil {
+			return r.relayed(ctx, func(ctx context.Context) error { return r.runCalls(ctx, action.Calls) })
+		}
 		return r.runCalls(ctx, action.Calls)
 	case loop.Judge:
 		return r.judge(ctx)
@@ -248,6 +273,7 @@ func (a *Agent) Perform(ctx context.Context, log []loop.Entry, action loop.Actio
 	}
 	r := c.newRun(options)
 	r.journal = nil
+	defer c.Close()
 	if ctx, err = r.enter(ctx); err != nil {
 		return nil, err
 	}
@@ -298,12 +324,19 @@ func causeOf(ctx context.Context) error {
 
 // commit appends entries, and tells the observers.
 func (r *run) commit(ctx context.Context, entries ...loop.Entry) error {
+	if r.relay != nil {
+		return r.relay.commit(ctx, entries...)
+	}
+	return r.log(ctx, entries, r.emit)
+}
+
+func (r *run) log(ctx context.Context, entries []loop.Entry, emit func(Event)) error {
 	if err := r.c.append(ctx, r.journal, entries); err != nil {
 		return err
 	}
 	if r.observers != nil {
 		for _, e := range r.state.Log()[len(r.state.Log())-len(entries):] {
-			announce(r.state, e, r.emit)
+			announce(r.state, e, emit)
 		}
 	}
 	return nil

@@ -28,17 +28,30 @@ func (c *Conversation) Save(ctx context.Context) ([]byte, error) {
 		doc.Entries = []loop.Entry{{Fact: &c.header}}
 	}
 	for _, e := range doc.Entries {
-		result, ok := e.Fact.(*loop.Result)
-		if !ok || result.Artifact == "" {
-			continue
+		for _, name := range artifactsOf(e) {
+			text, err := c.Artifact(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			doc.Artifacts[name] = text
 		}
-		text, err := c.Artifact(ctx, result.Artifact)
-		if err != nil {
-			return nil, err
-		}
-		doc.Artifacts[result.Artifact] = text
 	}
 	return json.Marshal(doc)
+}
+
+func artifactsOf(e loop.Entry) (names []string) {
+	switch f := e.Fact.(type) {
+	case *loop.Note:
+		return f.Artifacts
+	case *loop.Result:
+		if f.Artifact != "" {
+			names = append(names, f.Artifact)
+		}
+		for _, file := range f.Files {
+			names = append(names, file.Artifact)
+		}
+	}
+	return names
 }
 
 // Restore returns a conversation of ctx's [Owner] that [Conversation.Save] wrote.

@@ -93,6 +93,9 @@ func (stage Select) apply(s *settings) {
 
 // generate makes one request, and streams the reply if it is meant for the user.
 func (r *run) generate(ctx context.Context, stage loop.Stage, m model.Model, req *model.Request, aloud bool) (*model.Response, *loop.Cost, error) {
+	if err := r.parent.withinBudget(); err != nil {
+		return nil, nil, err
+	}
 	var stream func(model.Delta)
 	if aloud && r.observers != nil {
 		stream = r.emitDelta
@@ -132,6 +135,11 @@ func hasCalls(m model.Message) bool {
 func (r *run) callStage(ctx context.Context) error {
 	if changed, err := r.syncTools(ctx); changed || err != nil {
 		return err
+	}
+	if r.session != nil {
+		if err := r.tellScope(ctx); err != nil {
+			return err
+		}
 	}
 	resp, cost, err := r.generate(ctx, loop.StageCall, r.model, r.state.Request(), !r.state.Describes())
 	if err != nil {

@@ -50,7 +50,7 @@ func transcript(entries []loop.Entry) []model.Message {
 				messages = append(messages, model.Assistant(model.Text(text)))
 			}
 		case *loop.Check:
-			if f.Set != loop.BuiltinSet || f.Tool == readName {
+			if (f.Set != loop.BuiltinSet || f.Tool == readName) && (f.Parent == "" || !f.ReadOnly) {
 				calls[f.Call], drafting = *f, plan.Describe
 			}
 		case *loop.Decision:

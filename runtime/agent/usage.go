@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/agentica-go/agentica/runtime/agent/loop"
@@ -36,7 +37,7 @@ func (c *Conversation) Usage() Usage { return usageOf(c.Log()) }
 func usageOf(log []loop.Entry) Usage {
 	u := Usage{Stages: map[loop.Stage]model.Usage{}, Sets: map[string]SetUsage{}}
 	var share model.Usage
-	setOf := map[string]string{}
+	checks := map[string]*loop.Check{}
 	for _, e := range log {
 		if e.Cost != nil {
 			u.Requests++
@@ -46,16 +47,19 @@ func usageOf(log []loop.Entry) Usage {
 		switch f := e.Fact.(type) {
 		case *loop.Reply:
 			share = shareOf(f, e.Cost)
-			clear(setOf)
+			clear(checks)
 		case *loop.Check:
-			setOf[f.Call] = f.Set
+			checks[f.Call] = f
 		case *loop.Result:
-			name := setOf[f.Call]
+			check := cmp.Or(checks[f.Call], &loop.Check{})
+			name := check.Set
 			set := u.Sets[name]
-			set.Usage = set.Add(share)
+			if check.Parent == "" { // a script's calls cost no tokens
+				set.Usage = set.Add(share)
+				set.ResultBytes += len(f.Text)
+			}
 			set.Calls++
 			set.Time += f.Elapsed
-			set.ResultBytes += len(f.Text)
 			if f.Status != loop.OK {
 				set.Failures++
 			}

@@ -29,6 +29,12 @@ type Call struct {
 	Decision *Decision `json:"decision,omitempty"`
 	Result   *Result   `json:"result,omitempty"`
 
+	// Parent is the id of the script that made this call, if one did. Calls are those
+	// that this script made, with their arguments and results shortened. A call at
+	// which a script paused is not among them: it follows the script in the turn.
+	Parent string `json:"parent,omitempty"`
+	Calls  []Call `json:"calls,omitempty"`
+
 	part int // of its reply
 }
 
@@ -61,10 +67,18 @@ func (t *turn) addCalls(r *Reply) {
 func (t *turn) call(id string) *Call {
 	round := t.round()
 	n, _ := strconv.Atoi(id[strings.LastIndexByte(id, '-')+1:])
-	if n < 1 || n > len(round) || round[n-1].ID != id {
-		return nil
+	if n >= 1 && n <= len(round) && round[n-1].ID == id {
+		return &round[n-1]
 	}
-	return &round[n-1]
+	if c := t.nested(id); c != nil {
+		return c
+	}
+	for i := range round { // a script has paused, and moved the calls after it
+		if round[i].ID == id {
+			return &round[i]
+		}
+	}
+	return nil
 }
 
 // openCall returns the call with that id, which must have no result yet.
@@ -76,6 +90,9 @@ func (t *turn) openCall(id string) (*Call, error) {
 }
 
 func (s *State) check(e *Check) error {
+	if e.Parent != "" {
+		return s.turn.nest(e)
+	}
 	c, err := s.turn.openCall(e.Call)
 	if err != nil {
 		return err
@@ -136,9 +153,16 @@ func (s *State) finish(e *Result) error {
 	if err != nil {
 		return err
 	}
-	c.Result = e
-	if e.Fatal {
+	if c.Result = e; c.Parent != "" && t.nested(c.ID) != nil {
+		return nil
+	}
+	switch {
+	case e.Fatal:
 		t.ending = Fatal
+	case e.Answer != "":
+		t.text, t.ending = e.Answer, Done
+	case e.Paused:
+		t.adopt(c)
 	}
 	if c.Started {
 		s.candidates = without(s.candidates, c.Tool)
@@ -154,11 +178,15 @@ func (s *State) finish(e *Result) error {
 func (s *State) closeRound() {
 	t := &s.turn
 	round, reply := t.round(), s.history[len(s.history)-1]
-	parts, results := make([]model.Part, len(round)), make([]model.Result, len(round))
+	parts, results := make([]model.Part, 0, len(round)), make([]model.Result, len(round))
 	for i := range round {
 		c := &round[i]
+		if c.Parent != "" { // the model made no such call, so it is part of its script's result
+			parts[len(parts)-1].Result.Text += fmt.Sprintf("\n%s %.500s: %s\n%s", c.Tool, c.Args, c.Result.Status, c.Result.Text)
+			continue
+		}
 		results[i] = model.Result{CallID: reply.Parts[c.part].Call.ID, Text: c.Result.Text, IsError: c.failed()}
-		parts[i] = model.Part{Kind: model.KindResult, Result: &results[i]}
+		parts = append(parts, model.Part{Kind: model.KindResult, Result: &results[i]})
 	}
 	for i := range round {
 		for _, p := range round[i].Result.Media {
@@ -176,7 +204,7 @@ func (s *State) closeRound() {
 	switch failed := t.failedCalls(); {
 	case failed == 0:
 		t.failures = 0
-		if t.Plan.Silent && t.ending == "" && t.Answer == "" && slices.ContainsFunc(round, isApplications) {
+		if t.Plan.Silent && t.ending == "" && t.Answer == "" && slices.ContainsFunc(round, isApplications) && len(results) == t.ownCalls() {
 			t.ending = Done
 		}
 	case failed == len(round) || t.repeatsFailure():
@@ -190,6 +218,11 @@ func (s *State) closeRound() {
 const BuiltinSet = "agentica"
 
 func isApplications(c Call) bool { return c.Set != BuiltinSet }
+
+// ownCalls counts the calls of the round that the model made itself.
+func (t *turn) ownCalls() int {
+	return len(filter(t.round(), func(c *Call) bool { return c.Parent == "" }))
+}
 
 func (t *turn) failedCalls() (n int) {
 	round := t.round()

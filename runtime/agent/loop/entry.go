@@ -42,6 +42,8 @@ const (
 	StageCall       Stage = "call"
 	StageDescribe   Stage = "describe"
 	StageCompact    Stage = "compact"
+	// StageSubAgent counts, for a lead agent, any request of its sub-agents.
+	StageSubAgent Stage = "subagent"
 )
 
 // A Cost is the tokens of one request.
@@ -152,8 +154,11 @@ type Reply struct {
 // its [Result].
 type Check struct {
 	Call string `json:"call"`
-	Tool string `json:"tool"`
-	Set  string `json:"set,omitempty"`
+	// Parent is the running script that made the call, if one did. Call is then
+	// its id, a dot and a number.
+	Parent string `json:"parent,omitempty"`
+	Tool   string `json:"tool"`
+	Set    string `json:"set,omitempty"`
 	// Args are the mended arguments, which an approval binds.
 	Args     string `json:"args,omitempty"`
 	ReadOnly bool   `json:"readOnly,omitempty"`
@@ -187,6 +192,13 @@ type Result struct {
 	Media []model.Part `json:"media,omitempty"`
 	// Artifact names the whole result, if Text is only a digest of it.
 	Artifact string `json:"artifact,omitempty"`
+	// Script marks the result of a script that ran, and Files are those that it wrote.
+	Script bool   `json:"script,omitempty"`
+	Files  []File `json:"files,omitempty"`
+	// Paused says that the script was ended at a call that still waits for approval.
+	Paused bool `json:"paused,omitempty"`
+	// Answer is the turn's answer, as valid JSON, if the script handed one back.
+	Answer string `json:"answer,omitempty"`
 	// Fatal ends the turn.
 	Fatal   bool          `json:"fatal,omitempty"`
 	Elapsed time.Duration `json:"elapsed,omitempty"`

@@ -9,7 +9,7 @@ import (
 
 // A Fact is what an entry records: a pointer to a [Header], [Turn], [Gate],
 // [Withdrawal], [Setup], [Offer], [Reply], [Check], [Decision], [Start], [Result],
-// [Verdict], [Compaction], [End] or [Retry].
+// [Note], [Verdict], [Compaction], [End] or [Retry].
 type Fact interface{ kind() string }
 
 func (*Header) kind() string     { return "header" }
@@ -23,6 +23,7 @@ func (*Check) kind() string      { return "check" }
 func (*Decision) kind() string   { return "decision" }
 func (*Start) kind() string      { return "start" }
 func (*Result) kind() string     { return "result" }
+func (*Note) kind() string       { return "note" }
 func (*Verdict) kind() string    { return "verdict" }
 func (*Compaction) kind() string { return "compaction" }
 func (*End) kind() string        { return "end" }
@@ -52,6 +53,8 @@ func newFact(kind string) Fact {
 		return new(Start)
 	case "result":
 		return new(Result)
+	case "note":
+		return new(Note)
 	case "verdict":
 		return new(Verdict)
 	case "compaction":

@@ -107,7 +107,7 @@ func (s *State) applyToTurn(e *Entry) error {
 	if !s.Open() {
 		return errors.New("no turn is open")
 	}
-	if _, isOffer := e.Fact.(*Offer); t.unanswered > 0 && !isOffer {
+	if _, isOffer := e.Fact.(*Offer); t.unanswered > 0 && !isOffer && e.Fact != nil {
 		return errors.New("calls still lack their results")
 	}
 	switch f := e.Fact.(type) {
@@ -129,6 +129,8 @@ func (s *State) applyToTurn(e *Entry) error {
 		t.cancelled, t.withdrawn = true, f.Names
 		s.candidates = without(s.candidates, t.withdrawn...)
 		s.note(f.Note)
+	case *Note:
+		s.note(f.Text)
 	case *Verdict:
 		s.judge(f)
 	case *Compaction:

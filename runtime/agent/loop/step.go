@@ -145,7 +145,7 @@ func (c *Call) settled() *Result {
 	case c.Result != nil:
 		return nil
 	case c.Started:
-		return &Result{Call: c.ID, Status: Unknown, Text: unknownText}
+		return &Result{Call: c.ID, Status: Unknown, Text: unknownText + c.Changes()}
 	case c.Decision == nil || c.Decision.Allow:
 		return nil
 	case c.Decision.Reason == "":

@@ -59,7 +59,10 @@ func (w *Writer) Class(name string) { w.className(name) }
 
 // Variable declares a value, with a preview. Without a schema its type is inferred.
 func (w *Writer) Variable(name, description string, value []byte, schema *validate.Schema) {
-	const preview = 240
+	preview := 2000 // a value up to this size is shown whole
+	if len(value) > preview {
+		preview = 240
+	}
 	v, _ := ir.ParseJSON(value)
 	tree := cmp.Or(treeOf(schema), infer(v))
 	shown := ""
@@ -108,11 +111,14 @@ func (w *Writer) Text(budget int) string {
 	for c, r := 0, 0; c < len(w.classes) || r < len(w.queue); {
 		if c < len(w.classes) {
 			name := w.classes[c]
+			c++
+			if _, ok := w.known[name]; !ok { // it has been declared before
+				continue
+			}
 			whole := func(brief bool) func() string { return func() string { return w.class(name, brief) } }
 			if !fit(whole(w.Brief), whole(true), func() string { return w.outline(name) }) {
 				fmt.Fprintf(&types, "class %s: ...  # see help()\n", Global(name))
 			}
-			c++
 			continue
 		}
 		next := w.queue[r]
