@@ -28,9 +28,10 @@ type settings struct {
 	dispatcher      tool.Dispatcher
 	dispatcherEdits []func(*tool.Dispatcher)
 
-	code   CodeRunner
-	scopes []Scope
-	models map[string]model.Model
+	code      CodeRunner
+	scopes    []Scope
+	models    map[string]model.Model
+	subAgents SubAgentLimits
 
 	modelMiddleware []model.Middleware
 	turnMiddleware  []TurnMiddleware
@@ -177,9 +178,6 @@ type Limits struct {
 	Calls int
 	// Parallel is the most read-only calls that run at the same time: 16.
 	Parallel int
-	// SubAgents is the most tasks that go to sub-agents, at any depth: 32. Depth is
-	// how far down they may be: 3.
-	SubAgents, Depth int
 }
 
 func (l Limits) withDefaults() Limits {
@@ -190,8 +188,6 @@ func (l Limits) withDefaults() Limits {
 	l.ResultBytes = cmp.Or(l.ResultBytes, 16<<10)
 	l.Calls = cmp.Or(l.Calls, 128)
 	l.Parallel = cmp.Or(l.Parallel, 16)
-	l.SubAgents = cmp.Or(l.SubAgents, 32)
-	l.Depth = cmp.Or(l.Depth, 3)
 	return l
 }
 

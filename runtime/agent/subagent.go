@@ -20,6 +20,20 @@ import (
 // describes. The role is a model's text: it suits [WithPremise].
 type Factory func(ctx context.Context, role string) (*Agent, error)
 
+// SubAgentLimits bound the sub-agents of one turn. A zero field takes its default,
+// and a negative one lifts the limit.
+type SubAgentLimits struct {
+	// Tasks is the most that go to sub-agents, at any depth: 32.
+	Tasks int
+	// Depth is how far below the agent a sub-agent may be: 3.
+	Depth int
+}
+
+// WithSubAgentLimits changes the limits on sub-agents.
+func WithSubAgentLimits(limits SubAgentLimits) Option {
+	return func(s *settings) { s.subAgents = limits }
+}
+
 // A SubEvent is an event of a sub-agent. That of a sub-agent's own sub-agent is
 // wrapped twice.
 type SubEvent struct {
@@ -186,11 +200,11 @@ type lineage struct {
 // admit counts one more sub-agent against the limits of each agent above it.
 func (l *relay) admit() error {
 	for depth := 1; l != nil; l, depth = l.r.parent, depth+1 {
-		switch limits := l.r.limits; {
+		switch limits := (SubAgentLimits{cmp.Or(l.r.subAgents.Tasks, 32), cmp.Or(l.r.subAgents.Depth, 3)}); {
 		case over(depth, limits.Depth):
 			return fmt.Errorf("sub-agents may be at most %d deep", limits.Depth)
-		case over(int(l.r.asked.Add(1)), limits.SubAgents):
-			return fmt.Errorf("a turn may ask sub-agents at most %d times", limits.SubAgents)
+		case over(int(l.r.asked.Add(1)), limits.Tasks):
+			return fmt.Errorf("a turn may ask sub-agents at most %d times", limits.Tasks)
 		}
 	}
 	return nil

@@ -98,6 +98,8 @@ func (e *execution) call(ctx context.Context, call *sandbox.Call) (any, error) {
 		return nil, &sandbox.Exception{Type: toolError, Message: name + " ran, but its result is too large. Ask for less."}
 	case len(result.JSON) == 0:
 		return nil, nil //nolint:nilnil // None
+	case t != nil && string(result.JSON) == "null" && stub.ReturnsList(t):
+		return []any{}, nil
 	case t != nil && t.Name == ir.IteratorClass+".next" && string(result.JSON) == "[]":
 		handle, _, _ := strings.Cut(name, ".")
 		tool.ObjectsOf(ctx).Release(handle)

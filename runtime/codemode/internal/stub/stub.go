@@ -183,7 +183,7 @@ func (w *Writer) class(name string, brief bool) string {
 	members := w.members(c)
 	for _, t := range members {
 		if member := Identifier(Member(t)); t.Attribute {
-			fmt.Fprintf(&b, "%s%s: %s%s\n", indent, member, w.annotation(treeOf(t.Output), t.Name), comment(t.Description))
+			fmt.Fprintf(&b, "%s%s: %s%s\n", indent, member, w.result(t, t.Name), comment(t.Description))
 		} else {
 			b.WriteString(w.function(member, t, indent))
 		}
@@ -229,7 +229,7 @@ func (w *Writer) function(name string, t *tool.Tool, indent string) string {
 	}
 	result := "None"
 	if name != "__init__" {
-		result = w.annotation(treeOf(t.Output), t.Name+"_result")
+		result = w.result(t, t.Name+"_result")
 	}
 
 	doc := Clip(printable(strings.TrimSpace(t.Description)), 1500)
@@ -246,6 +246,21 @@ func (w *Writer) function(name string, t *tool.Tool, indent string) string {
 		doc += " "
 	}
 	return head + "\n" + indent + `    """` + doc + "\"\"\"\n"
+}
+
+// ReturnsList reports whether a tool's result is a list. Its null is then a nil
+// slice, which a script gets as an empty list so that it can loop over it.
+func ReturnsList(t *tool.Tool) bool {
+	s := resolve(treeOf(t.Output))
+	return s.Types&^ir.Null == ir.Array && s.PrefixItems == nil
+}
+
+func (w *Writer) result(t *tool.Tool, hint string) string {
+	annotation := w.annotation(treeOf(t.Output), hint)
+	if ReturnsList(t) {
+		return strings.TrimSuffix(annotation, " | None")
+	}
+	return annotation
 }
 
 // infer describes a value, going by the first of a list's items.
