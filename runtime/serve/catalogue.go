@@ -13,7 +13,6 @@ import (
 
 	"github.com/agentica-go/agentica/runtime/agent"
 	"github.com/agentica-go/agentica/runtime/agent/loop"
-	"github.com/agentica-go/agentica/runtime/model"
 	"github.com/agentica-go/agentica/runtime/selector"
 	"github.com/agentica-go/agentica/runtime/serve/internal/markdown"
 	"github.com/agentica-go/agentica/runtime/tool"
@@ -172,7 +171,7 @@ func (h *Handler) tryTool(w http.ResponseWriter, r *http.Request) error {
 func resultOf(ran tool.Result, elapsed time.Duration) *result {
 	out := &result{Status: loop.OK, Text: ran.Text(), Millis: elapsed.Milliseconds()}
 	for _, m := range ran.Media {
-		out.Files = append(out.Files, model.Media{Type: m.Type, Data: m.Data})
+		out.Files = append(out.Files, file{Type: m.Type, Size: len(m.Data), Data: m.Data})
 	}
 	switch {
 	case ran.Failure == nil:

@@ -48,6 +48,7 @@ func (h *Handler) send(w http.ResponseWriter, r *http.Request) error {
 		if c, err = h.agent.Open(r.Context(), id); err != nil {
 			return err
 		}
+		c = h.turns.latest(r.Context(), c)
 	}
 	return h.take(w, r, c, func(ctx context.Context) iter.Seq2[agent.Event, error] { return c.Stream(ctx, body.Text) })
 }
@@ -66,6 +67,7 @@ func (h *Handler) resume(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	c = h.turns.latest(r.Context(), c)
 	var decisions []agent.Decision
 	for _, d := range body.Decisions {
 		decisions = append(decisions, agent.Decision{Call: d.Call, Allow: d.Allow, Args: d.Args, Reason: d.Reason, By: h.decider(r)})
@@ -192,6 +194,7 @@ func (h *Handler) remove(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
+	h.turns.forget(keyOf(ctx, id))
 	err := h.agent.Delete(ctx, id)
 	if err == nil {
 		w.WriteHeader(http.StatusNoContent)
@@ -208,6 +211,21 @@ func (h *Handler) artifact(w http.ResponseWriter, r *http.Request) error {
 	if err == nil {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = io.WriteString(w, text) // it fails only if the client has left
+	}
+	return err
+}
+
+// file sends a file that a script wrote, in a form that no browser displays.
+func (h *Handler) file(w http.ResponseWriter, r *http.Request) error {
+	c, err := h.agent.Open(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	data, err := c.File(r.Context(), loop.File{Artifact: r.PathValue("name")})
+	if err == nil {
+		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Disposition", "attachment")
+		_, _ = w.Write(data) // it fails only if the client has left
 	}
 	return err
 }

@@ -1,9 +1,11 @@
 package serve
 
 import (
+	"mime"
+	"path"
+
 	"github.com/agentica-go/agentica/runtime/agent"
 	"github.com/agentica-go/agentica/runtime/agent/loop"
-	"github.com/agentica-go/agentica/runtime/model"
 	"github.com/agentica-go/agentica/runtime/serve/internal/markdown"
 )
 
@@ -27,8 +29,12 @@ type event struct {
 }
 
 type call struct {
-	ID   string `json:"id"`
-	Tool string `json:"tool"`
+	ID string `json:"id"`
+	// Parent is the script that made the call, if one did.
+	Parent string `json:"parent,omitempty"`
+	Tool   string `json:"tool"`
+	// Script says that the arguments are {"code": ...}, in Python.
+	Script bool `json:"script,omitempty"`
 	// Args stays text: it may not be JSON, and JavaScript would round its numbers.
 	Args     string    `json:"args"`
 	Approval bool      `json:"approval,omitempty"`
@@ -43,11 +49,20 @@ type decision struct {
 }
 
 type result struct {
-	Status   loop.Status   `json:"status"`
-	Text     string        `json:"text"`
-	Files    []model.Media `json:"files,omitempty"`
-	Artifact string        `json:"artifact,omitempty"`
-	Millis   int64         `json:"ms"`
+	Status   loop.Status `json:"status"`
+	Text     string      `json:"text"`
+	Files    []file      `json:"files,omitempty"`
+	Artifact string      `json:"artifact,omitempty"`
+	Millis   int64       `json:"ms"`
+}
+
+// A file has either its data, or the artifact from which to fetch that.
+type file struct {
+	Name     string `json:"name,omitempty"`
+	Type     string `json:"type,omitempty"`
+	Size     int    `json:"size"`
+	Data     []byte `json:"data,omitempty"`
+	Artifact string `json:"artifact,omitempty"`
 }
 
 // eventOf returns an event without a type for those that the API leaves out.
@@ -83,17 +98,25 @@ func callOf(c agent.ToolCall) *call {
 	if c.ID == "" {
 		return nil
 	}
-	out := &call{ID: c.ID, Tool: c.Tool, Args: c.Args, Approval: c.Approval}
+	out := &call{ID: c.ID, Parent: c.Parent, Tool: c.Tool, Script: c.Set == loop.ScriptSet, Args: c.Args, Approval: c.Approval}
 	if d := c.Decision; d != nil {
 		out.Decision = &decision{Allow: d.Allow, By: d.By, Reason: d.Reason}
 	}
 	if r := c.Result; r != nil {
 		out.Result = &result{Status: r.Status, Text: r.Text, Artifact: r.Artifact, Millis: r.Elapsed.Milliseconds()}
-		for _, part := range r.Media {
-			if part.Media != nil {
-				out.Result.Files = append(out.Result.Files, *part.Media)
-			}
-		}
+		out.Result.Files = filesOf(r)
 	}
 	return out
+}
+
+func filesOf(r *loop.Result) (files []file) {
+	for _, f := range r.Files {
+		files = append(files, file{Name: f.Name, Type: mime.TypeByExtension(path.Ext(f.Name)), Size: f.Size, Artifact: f.Artifact})
+	}
+	for _, part := range r.Media {
+		if m := part.Media; m != nil && !r.Script { // a script's media are among its files
+			files = append(files, file{Name: m.Name, Type: m.Type, Size: len(m.Data), Data: m.Data})
+		}
+	}
+	return files
 }

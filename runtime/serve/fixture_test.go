@@ -95,7 +95,7 @@ func (s site) open(request, body string) (int, io.ReadCloser) {
 		s.Fatal(err)
 	}
 	r.Header, r.Host = s.header, s.header.Get("Host")
-	response, err := s.server.Client().Do(r) //nolint:bodyclose // closed by the cleanup
+	response, err := s.server.Client().Do(r)
 	if err != nil {
 		s.Fatal(err)
 	}

@@ -8,16 +8,20 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/agentica-go/agentica/examples/shop"
 	"github.com/agentica-go/agentica/runtime/agent"
+	"github.com/agentica-go/agentica/runtime/codemode"
 	"github.com/agentica-go/agentica/runtime/model"
 	"github.com/agentica-go/agentica/runtime/model/modeltest"
 	"github.com/agentica-go/agentica/runtime/serve"
 	"github.com/agentica-go/agentica/runtime/store"
 	"github.com/agentica-go/agentica/runtime/tool"
+	"github.com/agentica-go/agentica/sandbox/sandboxtest"
 	"github.com/agentica-go/agentica/validate"
 )
 
@@ -180,6 +184,51 @@ func TestLiveTokenAndCatalogue(t *testing.T) {
 	b.see("[data-status=ok]", "refunded")
 	if s.refunds.Load() != 1 || s.refunded.Load() != `{"order":9007199254740993}` {
 		t.Errorf("%d refunds, of %v", s.refunds.Load(), s.refunded.Load())
+	}
+}
+
+func TestLivePython(t *testing.T) {
+	sandboxtest.Interpreter(t)
+	mode := codemode.New(codemode.Config{})
+	defer mode.Close()
+	python := func(code string) modeltest.Step {
+		args, _ := json.Marshal(params{"code": code})
+		return modeltest.Call("run_python", string(args))
+	}
+	s := newSite(t, modeltest.New(python(`# One bar for each answer
+sizes = [len(echo("ab", times=n)) for n in range(1, 8)]
+bars = "".join(f'<rect x="{i*40+9}" y="{90-n*5}" width="30" height="{n*5}" fill="teal"/>' for i, n in enumerate(sizes))
+open("sizes.svg", "w").write(f'<svg xmlns="http://www.w3.org/2000/svg" width="290" height="90">{bars}</svg>')
+open("sizes.csv", "w").write(",".join(map(str, sizes)))
+print(sum(sizes), "letters")`), modeltest.Say("Here is the chart."),
+		python("repay(order=max(sizes))"), modeltest.Say("Repaid.")), serve.Options{}, agent.WithCode(mode))
+	b := launch(t, s.url)
+	b.resize(1280, 1100, 1)
+	b.say("Chart the sizes")
+	b.see(".prose", "Here is the chart.")
+	b.reload()
+	b.see("pre .comment", "# One bar")
+	b.see("pre", "56 letters")
+	b.see(".made > button", "7 calls")
+	b.wait("q('.picture img').naturalWidth === 290")
+	b.shoot("python")
+
+	saved := t.TempDir()
+	b.call("Browser.setDownloadBehavior", params{"behavior": "allow", "downloadPath": saved}, nil)
+	b.click(".file")
+
+	// The variable lasts from turn to turn, and the script's call waits like any other.
+	b.click("#message")
+	b.say("Repay the largest")
+	b.see(".made [data-status=waiting] pre", "14")
+	b.shoot("python-approval")
+	b.click(".approve")
+	b.see(".prose", "Repaid.")
+	if s.refunded.Load() != `{"order":14}` {
+		t.Errorf("refunded %v", s.refunded.Load())
+	}
+	if text, err := os.ReadFile(filepath.Join(saved, "sizes.csv")); string(text) != "2,4,6,8,10,12,14" {
+		t.Errorf("saved %q, %v", text, err)
 	}
 }
 

@@ -93,6 +93,7 @@ func New(a *agent.Agent, options Options) (*Handler, error) {
 	h.route("POST /api/conversations/{id}/resume", h.resume)
 	h.route("POST /api/conversations/{id}/stop", h.stop)
 	h.route("GET /api/conversations/{id}/artifacts/{name}", h.artifact)
+	h.route("GET /api/conversations/{id}/files/{name}", h.file)
 	if options.Catalogue {
 		h.route("GET /api/tools", h.searchTools)
 		h.route("GET /api/tools/{name}", h.describeTool)

@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/agentica-go/agentica/runtime/agent"
@@ -70,20 +71,62 @@ type turns struct {
 
 	mu      sync.Mutex
 	running map[agent.Key]*turn
-	closed  bool
-	group   sync.WaitGroup
+	// recent holds the last conversations to have had a turn, the oldest first. Their
+	// Python variables and Go objects are in no store.
+	recent []kept
+	closed bool
+	group  sync.WaitGroup
+}
+
+type kept struct {
+	key          agent.Key
+	conversation *agent.Conversation
+}
+
+const maxRecent = 256
+
+func keyOf(ctx context.Context, id string) agent.Key {
+	return agent.Key{Owner: agent.Owner(ctx), ID: id}
+}
+
+// latest returns the conversation that took stored's last turn, if it is still here, or else stored.
+func (ts *turns) latest(ctx context.Context, stored *agent.Conversation) *agent.Conversation {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	key := keyOf(ctx, stored.ID())
+	for _, k := range ts.recent {
+		if k.key == key && len(k.conversation.Log()) == len(stored.Log()) {
+			return k.conversation
+		}
+	}
+	return stored
+}
+
+// release ends a conversation's turn, and keeps the conversation as the most recent.
+func (ts *turns) release(key agent.Key, c *agent.Conversation) {
+	ts.forget(key)
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	delete(ts.running, key)
+	ts.recent = append(slices.Delete(ts.recent, 0, max(0, len(ts.recent)+1-maxRecent)), kept{key, c})
+}
+
+func (ts *turns) forget(key agent.Key) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.recent = slices.DeleteFunc(ts.recent, func(k kept) bool { return k.key == key })
 }
 
 // find returns the running turn of one of ctx's owner's conversations, or nil.
 func (ts *turns) find(ctx context.Context, id string) *turn {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	return ts.running[agent.Key{Owner: agent.Owner(ctx), ID: id}]
+	return ts.running[keyOf(ctx, id)]
 }
 
 // start calls run on a goroutine of its own, with ctx's values but not its end.
 func (ts *turns) start(ctx context.Context, t *turn, run func(context.Context) outcome) error {
-	key := agent.Key{Owner: agent.Owner(ctx), ID: t.conversation.ID()}
+	key := keyOf(ctx, t.conversation.ID())
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	switch {
@@ -102,10 +145,7 @@ func (ts *turns) start(ctx context.Context, t *turn, run func(context.Context) o
 	ts.group.Go(func() {
 		ended := run(ctx)
 		t.cancel()
-		// A client that has read the end may begin the next turn at once.
-		ts.mu.Lock()
-		delete(ts.running, key)
-		ts.mu.Unlock()
+		ts.release(key, t.conversation) // first, as a client that has read the end may begin the next turn at once
 		t.update(func() { t.outcome = &ended })
 		close(t.done)
 	})

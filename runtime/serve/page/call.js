@@ -1,6 +1,6 @@
 // The card of one tool call.
 
-import {download, fill, h, icon} from './dom.js';
+import {download, fill, h, icon, plural} from './dom.js';
 import {brief, code, data, indent, parse, reveal} from './text.js';
 
 const looks = {
@@ -16,21 +16,30 @@ export class Card {
   #summary = h('summary');
   #body = h('div.body');
   #details = h('details', {ontoggle: () => this.#showBody()}, this.#summary, this.#body);
+  #made = h('div.made');
   #files = h('div.files');
   #approval = h('div.approval');
-  element = h('div.call', {tabindex: -1, role: 'group'}, this.#details, this.#files, this.#approval);
+  element = h('div.call', {tabindex: -1, role: 'group'}, this.#details, this.#made, this.#files, this.#approval);
 
-  // artifact, if given, fetches the whole of a result that was cut short.
-  constructor({open = false, artifact} = {}) {
+  // fetch(kind, name) resolves to one of the conversation's artifacts or files, as a blob.
+  constructor({open = false, fetch} = {}) {
     this.open = open;
-    this.artifact = artifact;
+    this.fetch = fetch;
+  }
+
+  // adopt shows a call that this script made. Of many, only the last few show until the reader asks.
+  adopt(card) {
+    if (!this.#made.firstChild) this.#made.append(h('button', {onclick: () => this.#made.classList.toggle('all')}));
+    this.#made.append(card.element);
+    const count = this.#made.children.length - 1;
+    fill(this.#made.firstChild, plural(count, 'call'), ' from this script', count > 5 && icon('chevron')).disabled = count <= 5;
   }
 
   show(call) {
     const {result, decision} = this.call = call;
     const status = result?.status ?? (call.approval && !decision ? 'waiting' : 'running');
     const [mark, label] = looks[status] ?? looks.unknown;
-    const source = call.tool === 'run_python' && parse(call.args)?.code;
+    const source = call.script && parse(call.args)?.code;
     this.python = typeof source === 'string' && source;
     this.element.dataset.status = status;
     this.element.ariaLabel = `${call.tool}: ${label || 'done'}`;
@@ -39,7 +48,7 @@ export class Card {
       h('span.brief', this.python ? reveal(this.python.trim().split('\n', 1)[0]) : brief(call.args)),
       h('span.state', label || (decision?.allow ? 'Approved · ' : '') + duration(result.ms)),
       icon('chevron'));
-    fill(this.#files, result?.files?.map(file));
+    fill(this.#files, result?.files?.map((one, i) => file(one, i, this.fetch)));
     fill(this.#approval);
     this.#details.open = this.open || status === 'waiting' || this.#details.open && !this.asked;
     this.asked = status === 'waiting';
@@ -51,11 +60,9 @@ export class Card {
     if (!this.#details.open || this.shown === this.call) return;
     const {args, result, decision} = this.shown = this.call;
     const label = {ok: this.python ? 'Output' : 'Result', invalid: 'Feedback', failed: 'Error'}[result?.status] ?? 'Outcome';
-    const alone = this.python && Object.keys(parse(args)).length === 1;
-    const save = async () => download('result.txt', await this.artifact(result.artifact));
+    const save = async () => download('result.txt', await this.fetch('artifacts', result.artifact));
     fill(this.#body,
-      this.python && code(this.python.trimEnd(), 'python', 'Code'),
-      !alone && data(args || '{}', 'Arguments'),
+      this.python ? code(this.python.trimEnd(), 'python', 'Code') : data(args || '{}', 'Arguments'),
       result && data(result.text.trimEnd() || '(none)', label),
       result?.artifact && h('p.aside', h('button.button', {onclick: save}, icon('file'), 'Save the whole result')),
       decision && h('p.aside', `${decision.allow ? 'Approved' : 'Denied'} by ${decision.by || 'the application'}`));
@@ -87,11 +94,15 @@ export class Card {
   }
 }
 
-function file({type = '', data = '', name}, i) {
+function file({type = '', data = '', name, size: length, artifact}, i, fetch) {
   name ||= `file-${i + 1}.${type.match(/\/(\w+)/)?.[1] ?? 'bin'}`;
-  const save = () => download(name, Uint8Array.from(atob(data), c => c.charCodeAt(0)));
-  const chip = h('button.button.file', {onclick: save}, icon('file'), h('span', reveal(name)), h('small', size(Math.floor(data.length * .75))));
-  // In an img, even an SVG can run no script and fetch nothing.
-  const picture = data && /^image\/(png|jpeg|gif|webp|svg\+xml)$/.test(type);
-  return [picture && h('div.picture', h('img', {src: `data:${type};base64,${data}`, alt: name})), chip];
+  const bytes = () => artifact ? fetch('files', artifact) : Uint8Array.from(atob(data), c => c.charCodeAt(0));
+  const chip = h('button.button.file', {onclick: async () => download(name, await bytes())}, icon('file'), h('span', reveal(name)), h('small', size(length)));
+  if (!/^image\/(png|jpeg|gif|webp|svg\+xml)$/.test(type) || length > 8e6 || i >= 20) return chip;
+
+  // In an img, even an SVG can run no script and fetch nothing; and a data URL has no origin to lend it.
+  const picture = h('div.picture'), reader = new FileReader();
+  reader.onload = () => fill(picture, h('img', {src: reader.result, alt: name}));
+  Promise.resolve(bytes()).then(content => reader.readAsDataURL(new Blob([content], {type})), () => picture.remove());
+  return [picture, chip];
 }

@@ -27,7 +27,7 @@ let ids = 0;
 function field(name, schema, required, root, depth) {
   schema = resolve(schema, root);
   const id = `field-${ids++}`;
-  const title = [h('span.name', name), h('small', schema.format ?? schema.type ?? ''), required && h('small.required', 'required')];
+  const title = [h('span.name', name), h('small', schema.format ?? schema.type ?? (schema.enum ? '' : 'text or JSON')), required && h('small.required', 'required')];
   const help = schema.description && h('p.help', {id: `${id}-help`}, schema.description);
   if (schema.type === 'object' && schema.properties && depth < 2) {
     const inner = fields(schema, root, depth + 1);

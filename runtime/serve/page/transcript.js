@@ -96,10 +96,11 @@ export class Transcript {
 
   #call(call) {
     if (!this.cards.has(call.id)) {
-      const artifact = async name => (await request('GET', `conversations/${this.id}/artifacts/${encodeURIComponent(name)}`)).blob();
-      const card = new Card({artifact, open: call.tool === 'run_python'});
-      const last = this.#turn.body.lastChild;
-      (last?.matches('.calls') ? last : this.#add(h('div.calls'))).append(card.element);
+      const fetch = async (kind, name) => (await request('GET', `conversations/${this.id}/${kind}/${encodeURIComponent(name)}`)).blob();
+      const card = new Card({fetch, open: call.script});
+      const parent = this.cards.get(call.parent), last = this.#turn.body.lastChild;
+      if (parent) parent.adopt(card);
+      else (last?.matches('.calls') ? last : this.#add(h('div.calls'))).append(card.element);
       this.cards.set(call.id, card);
     }
     this.cards.get(call.id).show(call);

@@ -3,6 +3,7 @@ package markdown_test
 import (
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,7 +65,7 @@ func FuzzReply(f *testing.F) {
 		_, first := reply.Add(source[:cut])
 		from, rest := reply.Add(source[cut:])
 		whole := markdown.Parse([]byte(source))
-		if joined := append(first[:from:from], rest...); len(joined)+len(whole) > 0 && !reflect.DeepEqual(joined, whole) {
+		if joined := slices.Concat(first[:from], rest); len(joined)+len(whole) > 0 && !reflect.DeepEqual(joined, whole) {
 			t.Errorf("in pieces %s, whole %s", show(joined), show(whole))
 		}
 		for len(whole) > 0 {
