@@ -165,7 +165,13 @@ func (c *compiler) call(at place, name string, args map[string]any) *callPattern
 	return p
 }
 
+// isMember reports whether a name may be that of an object's method, which no registry lists.
+func isMember(name string) bool { return strings.Contains(name, ".") }
+
 func (c *compiler) noTool(at place, name string) {
+	if isMember(name) {
+		return
+	}
 	names := make([]string, len(c.tools))
 	for i, t := range c.tools {
 		names[i] = t.Name

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,8 +24,15 @@ type player struct {
 	script *script
 	trial  Trial
 	tape   *tape // nil unless recording or replaying
-	// simulated holds the ids of calls whose tools did not run.
-	simulated sync.Map
+	// intercepted holds an interception for the id of each call that reached its tool.
+	intercepted sync.Map
+}
+
+// An interception has what the log lacks of a call, or shortens if a script made it.
+type interception struct {
+	tool, args string
+	simulated  bool
+	value      json.RawMessage // only for a recording of a script's call
 }
 
 type playerKey struct{}
@@ -42,6 +50,7 @@ func (p *player) play(ctx context.Context, b *builder) error {
 	}
 	ctx = context.WithValue(ctx, playerKey{}, p)
 	conversation, start := a.Start(ctx), time.Now()
+	defer conversation.Close()
 	for i := range p.script.turns {
 		faults, err := p.turn(ctx, conversation, &p.script.turns[i])
 		switch {
@@ -111,26 +120,35 @@ func (p *player) transcribe(e *Exchange, log []loop.Entry, calls []agent.ToolCal
 			}
 			for range f.Message.Calls() {
 				if len(calls) > 0 {
-					e.Steps, calls = append(e.Steps, Step{Call: p.callOf(&calls[0])}), calls[1:]
+					p.addCall(e, &calls[0])
+					calls = calls[1:]
 				}
 			}
 		}
 	}
 }
 
-func (p *player) callOf(c *agent.ToolCall) *Call {
-	call := &Call{Tool: c.Tool, Args: c.Args, builtin: c.Set == loop.BuiltinSet}
+// addCall appends a call and, if it is a script, the calls that it made.
+func (p *player) addCall(e *Exchange, c *agent.ToolCall) {
+	call := &Call{Tool: c.Tool, Args: c.Args, InScript: c.Parent != "", builtin: c.Set == loop.BuiltinSet || c.Set == loop.ScriptSet}
 	if c.Result != nil {
 		call.Status, call.Result = c.Result.Status, c.Result.Text
 	}
-	_, call.Simulated = p.simulated.Load(c.ID)
-	if c.Started {
-		p.tape.settle(c.ID, call)
+	var seen interception
+	if v, ok := p.intercepted.Load(c.ID); ok {
+		seen = v.(interception)
+		call.Tool, call.Args, call.Simulated = seen.tool, seen.args, seen.simulated
+	}
+	if c.Started && c.Set != loop.ScriptSet { // a script runs again in a replay
+		p.tape.settle(c.ID, call, seen.value)
 	}
 	if call.Status == loop.Invalid {
 		p.trial.Retries++
 	}
-	return call
+	e.Steps = append(e.Steps, Step{Call: call})
+	for i := range c.Calls {
+		p.addCall(e, &c.Calls[i])
+	}
 }
 
 // offered names the tools that the model has been told of, without the agent's own.
@@ -152,18 +170,33 @@ func interceptTools(next tool.Handler) tool.Handler {
 		if !ok {
 			return nil, tool.Fatal(errLostContext)
 		}
-		if p.Replay != "" {
-			return p.tape.result(call)
-		}
-		t := call.Tool()
-		result, given := p.script.Results[t.Name]
-		harmless := t.Effect == tool.ReadOnly && !call.NeedsApproval()
-		if !given && (harmless || p.isLive(t.Name)) {
-			return next(ctx, call)
-		}
-		p.simulated.Store(call.ID(), true)
-		return result, nil
+		return p.answer(ctx, call, next)
 	}
+}
+
+// answer runs a tool if it may, and otherwise stands in for it.
+func (p *player) answer(ctx context.Context, call *tool.Call, run tool.Handler) (result any, err error) {
+	t := call.Tool()
+	result, given := p.script.Results[t.Name]
+	// A sub-agent has tools of its own, which are out of our reach.
+	harmless := t.Effect == tool.ReadOnly && !call.NeedsApproval() && t.Set != loop.AgentSet
+	seen := interception{tool: t.Name, args: call.Arguments(), simulated: given || !harmless && !p.isLive(t.Name)}
+	p.intercepted.Store(call.ID(), seen)
+	if p.Replay != "" {
+		return p.tape.result(call)
+	}
+	if !seen.simulated {
+		result, err = run(ctx, call)
+	}
+	if inScript := strings.Contains(call.ID(), "."); inScript && p.Record != "" && err == nil {
+		value := result
+		if output, ok := result.(tool.Output); ok {
+			value = output.Value
+		}
+		seen.value, _ = tool.ObjectsOf(ctx).Marshal(value) // if this fails, so will the call
+		p.intercepted.Store(call.ID(), seen)
+	}
+	return result, err
 }
 
 // Intercept returns a model whose replies an evaluation can record and replay. The

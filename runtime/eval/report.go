@@ -106,6 +106,8 @@ type Call struct {
 	Status loop.Status `json:"status"`
 	// Result is what the model read.
 	Result string `json:"result"`
+	// InScript says that the latest script before it made the call. Its Result is shortened.
+	InScript bool `json:"inScript,omitempty"`
 	// Simulated says that the tool did not really run.
 	Simulated bool `json:"simulated,omitempty"`
 

@@ -129,7 +129,7 @@ func newPlan(ctx context.Context, suite *Suite, o Options, subjects []Subject) (
 	}
 	for _, pattern := range o.Live {
 		name := glob(pattern)
-		if p.live = append(p.live, name); !slices.ContainsFunc(tools, func(t *tool.Tool) bool { return name.MatchString(t.Name) }) {
+		if p.live = append(p.live, name); pattern != "*" && !isMember(pattern) && !slices.ContainsFunc(tools, func(t *tool.Tool) bool { return name.MatchString(t.Name) }) {
 			return nil, fmt.Errorf("%q is to run live, but the agent has no such tool", pattern)
 		}
 	}

@@ -32,14 +32,20 @@ type tape struct {
 	Model   string      `json:"model,omitempty"`
 	Seconds float64     `json:"seconds"`
 	Usage   model.Usage `json:"usage"`
-	Calls   []*Call     `json:"calls,omitempty"`
+	Calls   []*outcome  `json:"calls,omitempty"`
 
 	path      string // without its ending
 	replaying bool
 
 	mu     sync.Mutex
 	model  model.Model
-	served map[string]*Call // by the id of the call that it answered
+	served map[string]*outcome // by the id of the call that it answered
+}
+
+// An outcome is a recorded call. Value is the whole result of one that a script made.
+type outcome struct {
+	Call
+	Value json.RawMessage `json:"value,omitempty"`
 }
 
 func openTape(o *Options, trial *Trial) (*tape, error) {
@@ -47,7 +53,7 @@ func openTape(o *Options, trial *Trial) (*tape, error) {
 	if dir == "" {
 		return nil, nil
 	}
-	t := &tape{Version: tapeVersion, replaying: o.Replay != "", served: map[string]*Call{}}
+	t := &tape{Version: tapeVersion, replaying: o.Replay != "", served: map[string]*outcome{}}
 	t.path = filepath.Join(dir, fileName(trial.Subject), fmt.Sprintf("%s.%d", fileName(trial.Scenario), trial.Repeat))
 	if !t.replaying {
 		return t, os.MkdirAll(filepath.Dir(t.path), 0o755)
@@ -148,11 +154,11 @@ func withoutResults(req *model.Request) *model.Request {
 }
 
 // serve returns the recorded outcome for a call, or nil. Each serves one call.
-func (t *tape) serve(id, name, args string) *Call {
+func (t *tape) serve(id, name, args string) *outcome {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.served[id] == nil {
-		if i := slices.IndexFunc(t.Calls, func(c *Call) bool { return c.Tool == name && c.Args == args }); i >= 0 {
+		if i := slices.IndexFunc(t.Calls, func(c *outcome) bool { return c.Tool == name && c.Args == args }); i >= 0 {
 			t.served[id] = t.Calls[i]
 			t.Calls = slices.Delete(t.Calls, i, i+1)
 		}
@@ -166,6 +172,8 @@ func (t *tape) result(call *tool.Call) (any, error) {
 	switch recorded := t.serve(call.ID(), name, call.Arguments()); {
 	case recorded == nil:
 		return nil, tool.Fatal(fmt.Errorf("%w: %s has no result for %s %s", modeltest.ErrNotRecorded, t.callsFile(), name, call.Arguments()))
+	case recorded.Status == loop.OK && recorded.InScript:
+		return recorded.Value, nil
 	case recorded.Status == loop.OK:
 		return recorded.Result, nil
 	case recorded.Status == loop.Invalid:
@@ -176,11 +184,11 @@ func (t *tape) result(call *tool.Call) (any, error) {
 }
 
 // settle records the outcome of a call that was started, or restores it word for word.
-func (t *tape) settle(id string, call *Call) {
+func (t *tape) settle(id string, call *Call, value json.RawMessage) {
 	switch {
 	case t == nil:
 	case !t.replaying:
-		t.Calls = append(t.Calls, call)
+		t.Calls = append(t.Calls, &outcome{*call, value})
 	default:
 		if recorded := t.serve(id, call.Tool, call.Args); recorded != nil {
 			call.Status, call.Result, call.Simulated = recorded.Status, recorded.Result, recorded.Simulated
