@@ -33,6 +33,7 @@ func (g replay) exchange(_ wire.Frame, handle wire.Handler) error {
 
 func (replay) interrupt()            {}
 func (replay) kill()                 {}
+func (replay) grace() time.Duration  { return grace }
 func (replay) artifacts() []Artifact { return nil }
 func (replay) close()                {}
 

@@ -13,6 +13,24 @@ import (
 	"github.com/agentica-go/agentica/sandbox/pyodide"
 )
 
+// InProcess runs scripts in WebAssembly, in this process. It needs nothing installed.
+type InProcess struct{}
+
+func (InProcess) String() string                   { return "WebAssembly in process" }
+func (InProcess) traits() (weight int, meets Need) { return 0, 0 }
+
+func (i InProcess) open(ctx context.Context, config Config) (Isolation, backend, error) {
+	b, err := newInProcess(ctx, config)
+	return i, b, err
+}
+
+func interpreter(ctx context.Context, config Config) (pyodide.Files, error) {
+	if config.Interpreter != nil {
+		return pyodide.Read(config.Interpreter)
+	}
+	return pyodide.Fetcher{CacheDir: config.CacheDir, Mirror: config.Mirror, Progress: config.Progress}.Fetch(ctx)
+}
+
 // inProcess is the backend that runs guests in WebAssembly, in this process.
 type inProcess struct {
 	limits   Limits
@@ -21,7 +39,11 @@ type inProcess struct {
 	packages map[string]vfs.FS
 }
 
-func newInProcess(ctx context.Context, files pyodide.Files, config Config) (_ *inProcess, err error) {
+func newInProcess(ctx context.Context, config Config) (_ *inProcess, err error) {
+	files, err := interpreter(ctx, config)
+	if err != nil {
+		return nil, err
+	}
 	engine, image, err := vm.Load(ctx, files, config.CacheDir, config.Progress)
 	if err != nil {
 		return nil, err
@@ -68,39 +90,31 @@ func (b *inProcess) snapshotAfter(ctx context.Context, preludes []string) (*vm.I
 	if err != nil {
 		return nil, err
 	}
-	s, released := newSession(b.limits, Options{}), make(chan struct{})
-	s.guest, s.release = g, func() { close(released) }
-	defer func() {
-		s.Close()
-		<-released
-	}()
 	// The collector passes over frozen objects, and so does not copy their pages.
-	for _, code := range append(preludes, "__import__('gc').collect(); __import__('gc').freeze()") {
-		if _, err := s.run(ctx, Script{Name: preludeName, Code: code, Timeout: max(b.limits.Time, defaultTime)}); err != nil {
-			return nil, err
-		}
+	if err := runPreludes(ctx, g, b.limits, append(preludes, "__import__('gc').collect(); __import__('gc').freeze()")); err != nil {
+		return nil, err
 	}
+	defer g.close()
 	if g.tree.OpenFiles() > 0 {
 		return nil, errors.New("it left a file open, which sessions cannot share")
 	}
 	return g.machine.Snapshot(), nil
 }
 
-func (b *inProcess) start(w Workspace) (guest, error) { return b.startLocal(w) }
+func (b *inProcess) start(_ context.Context, w Workspace) (guest, error) { return b.startLocal(w) }
 
-func (b *inProcess) startLocal(w Workspace) (g *localGuest, err error) {
-	g = &localGuest{pool: b.pool, budget: int64(b.limits.FileBytes)}
-	quota := vfs.Quota{Bytes: g.budget, Files: b.limits.Files}
-	memory := new(quota)
-	workspace := vfs.Memory(memory)
-	if w.Dir != "" {
-		if g.root, err = os.OpenRoot(w.Dir); err != nil {
-			return nil, fmt.Errorf("workspace: %w", err)
-		}
-		if workspace = vfs.Host(g.root, new(quota)); !w.Writable {
-			workspace = vfs.ReadOnly(workspace)
-		}
+func (b *inProcess) startLocal(w Workspace) (*localGuest, error) {
+	memory := b.limits.quota()
+	workspace, root, err := w.mount(b.limits, memory)
+	if err != nil {
+		return nil, err
 	}
+	return b.startWith(workspace, root, memory)
+}
+
+// startWith starts a guest on a workspace. It takes over root, if there is one.
+func (b *inProcess) startWith(workspace vfs.FS, root *os.Root, memory *vfs.Quota) (g *localGuest, err error) {
+	g = &localGuest{pool: b.pool, files: files{root: root, budget: int64(b.limits.FileBytes)}}
 	mounts := map[string]vfs.FS{vm.Workspace[1:]: workspace, "tmp": vfs.Memory(memory)}
 	maps.Copy(mounts, b.packages)
 	g.tree = b.engine.Tree(mounts)

@@ -104,3 +104,9 @@ func (o *output) String() string {
 	}
 	return strings.ToValidUTF8(string(o.head)+note+string(tail), "\uFFFD")
 }
+
+// Write implements [io.Writer].
+func (o *output) Write(b []byte) (int, error) {
+	o.write(b)
+	return len(b), nil
+}

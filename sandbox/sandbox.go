@@ -5,6 +5,9 @@
 // is one interpreter with its own variables and files, and takes about a
 // millisecond to open. Scripts reach the application only through the [Func]s
 // of their session. Everything is bounded by [Limits].
+//
+// [Config.Isolation] moves the same sessions to workers, to native CPython in
+// bubblewrap or a container, or into microVMs.
 package sandbox
 
 import (
@@ -15,20 +18,23 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/agentica-go/agentica/sandbox/internal/wire"
-	"github.com/agentica-go/agentica/sandbox/pyodide"
 )
 
 // Config sets up a [Sandbox]. The zero value is ready to use.
 type Config struct {
 	Limits Limits
+	// Isolation is where scripts run. The default is [InProcess].
+	Isolation Isolation
 
 	// Packages hold pure-Python modules for scripts to import. Each is like a
 	// site-packages folder; a wheel opened with archive/zip is one too.
 	Packages []fs.FS
 	// Prelude is Python that runs once. Every session begins with what it defined
 	// and imported, at no cost. It can call no host function, and keeps no files.
+	// Native CPython cannot be copied, so there it runs for each session.
 	Prelude string
 	// Warm is the number of interpreters kept ready in the background.
 	Warm int
@@ -37,9 +43,9 @@ type Config struct {
 	Portable bool
 
 	// Interpreter holds the two files that package pyodide names. By default they
-	// are fetched as [pyodide.Fetcher] describes.
+	// are fetched as [github.com/agentica-go/agentica/sandbox/pyodide.Fetcher] describes.
 	Interpreter fs.FS
-	// Mirror is as in [pyodide.Fetcher].
+	// Mirror is as in that Fetcher.
 	Mirror string
 	// CacheDir is where the interpreter and its machine code are kept, so only the
 	// application may be able to write there. The default is agentica/python in
@@ -53,7 +59,7 @@ type Config struct {
 // A backend is a place where guests run. Sessions know guests only through
 // these two interfaces and the protocol.
 type backend interface {
-	start(Workspace) (guest, error)
+	start(context.Context, Workspace) (guest, error)
 	// close is called once every guest is closed.
 	close()
 }
@@ -66,6 +72,8 @@ type guest interface {
 	// interrupt and kill do not wait, and may be called during an exchange.
 	interrupt()
 	kill()
+	// grace is how long it may take to obey an interrupt.
+	grace() time.Duration
 	readFile(name string) ([]byte, error)
 	writeFile(name string, data []byte) error
 	// artifacts returns the files written since it was last called.
@@ -75,8 +83,9 @@ type guest interface {
 
 // A Sandbox opens sessions. It is safe for concurrent use.
 type Sandbox struct {
-	limits  Limits
-	backend backend
+	limits    Limits
+	isolation Isolation
+	backend   backend
 
 	mu       sync.Mutex
 	sessions map[*Session]bool // those that hold a guest
@@ -91,21 +100,15 @@ func New(ctx context.Context, config Config) (*Sandbox, error) {
 		return nil, err
 	}
 	config.Progress = cmp.Or[io.Writer](config.Progress, os.Stderr)
-	var files pyodide.Files
-	if config.Interpreter != nil {
-		files, err = pyodide.Read(config.Interpreter)
-	} else {
-		files, err = pyodide.Fetcher{CacheDir: config.CacheDir, Mirror: config.Mirror, Progress: config.Progress}.Fetch(ctx)
-	}
-	if err != nil {
+	b := &Sandbox{limits: config.Limits, sessions: map[*Session]bool{}}
+	if b.isolation, b.backend, err = cmp.Or[Isolation](config.Isolation, InProcess{}).open(ctx, config); err != nil {
 		return nil, fmt.Errorf("sandbox: %w", err)
 	}
-	backend, err := newInProcess(ctx, files, config)
-	if err != nil {
-		return nil, fmt.Errorf("sandbox: %w", err)
-	}
-	return &Sandbox{limits: config.Limits, backend: backend, sessions: map[*Session]bool{}}, nil
+	return b, nil
 }
+
+// Isolation returns the tier in use. For [Auto] it is the one that was picked.
+func (b *Sandbox) Isolation() Isolation { return b.isolation }
 
 // Open starts a session, which the caller must close. The context applies to
 // opening it alone.
@@ -119,7 +122,7 @@ func (b *Sandbox) Open(ctx context.Context, options Options) (*Session, error) {
 	if err := b.add(s); err != nil {
 		return nil, err
 	}
-	guest, err := b.backend.start(options.Workspace)
+	guest, err := b.backend.start(ctx, options.Workspace)
 	if err != nil {
 		b.remove(s)
 		<-s.turn

@@ -60,6 +60,8 @@ const (
 	// A stopped script is interrupted this often, and killed if it outlasts the grace.
 	interruptEvery = 5 * time.Millisecond
 	grace          = 500 * time.Millisecond
+	// answerTime bounds a request that runs no script.
+	answerTime = 30 * time.Second
 )
 
 // A Session is one Python interpreter. Its variables and files last from run to
@@ -102,7 +104,7 @@ func (s *Session) setUp(ctx context.Context) error {
 			Funcs      []string          `json:"functions,omitempty"`
 			AsyncFuncs []string          `json:"async_functions,omitempty"`
 		}{s.options.Env, slices.Sorted(maps.Keys(s.options.Funcs)), slices.Sorted(maps.Keys(s.options.AsyncFuncs))})
-		if err := s.guest.exchange(wire.Frame{Kind: wire.Setup, Body: setup}, ignoreFrames); err != nil {
+		if err := ask(ctx, s.guest, wire.Frame{Kind: wire.Setup, Body: setup}); err != nil {
 			return fmt.Errorf("sandbox: set up the session: %w", err)
 		}
 	}
@@ -111,6 +113,32 @@ func (s *Session) setUp(ctx context.Context) error {
 	}
 	if _, err := s.run(ctx, Script{Name: preludeName, Code: s.options.Prelude}); err != nil {
 		return fmt.Errorf("prelude: %w", err)
+	}
+	return nil
+}
+
+// ask makes a request that runs no script, and kills a guest that does not answer.
+func ask(ctx context.Context, g guest, request wire.Frame) error {
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	defer cancel()
+	spare := context.AfterFunc(ctx, g.kill)
+	err := g.exchange(request, ignoreFrames)
+	if !spare() {
+		return ctx.Err()
+	}
+	return err
+}
+
+// runPreludes runs code in a guest that has no session yet. After an error the guest is closed.
+func runPreludes(ctx context.Context, g guest, limits Limits, preludes []string) error {
+	s, released := newSession(limits, Options{}), make(chan struct{})
+	s.guest, s.release = g, func() { close(released) }
+	for _, code := range preludes {
+		if _, err := s.run(ctx, Script{Name: preludeName, Code: code, Timeout: max(limits.Time, defaultTime)}); err != nil {
+			s.Close()
+			<-released
+			return err
+		}
 	}
 	return nil
 }
@@ -159,7 +187,7 @@ func (s *Session) run(ctx context.Context, script Script) (Result, error) {
 	if supervise(guest, r.ctx.Done(), done) {
 		lost = failure
 	} else {
-		lost = fmt.Errorf("the script did not stop within %v", grace)
+		lost = fmt.Errorf("the script did not stop within %v", guest.grace())
 	}
 
 	result, err := r.finish(ctx, lost == nil)
@@ -186,7 +214,7 @@ func supervise(g guest, stopped, done <-chan struct{}) bool {
 	// Counting ticks gives a guest more time on a machine too busy to deliver them.
 	ticker := time.NewTicker(interruptEvery)
 	defer ticker.Stop()
-	for range grace / interruptEvery {
+	for range g.grace() / interruptEvery {
 		g.interrupt()
 		select {
 		case <-done:

@@ -20,5 +20,7 @@ func program() cli.Program {
 		{Name: "serve", Arguments: "[AGENT] [flags]", Summary: "Serves a web chat and its streaming API.", Define: serveCommand},
 		{Name: "mcp", Arguments: "[AGENT] [flags]", Summary: "Serves an OpenAPI document, or other MCP servers, as one MCP server.", Define: mcpCommand},
 		{Name: "python", Arguments: "[flags] [FILE]", Summary: "Runs a Python script in the sandbox; without FILE, from stdin.", Define: pythonCommand},
+		{Name: "worker", Arguments: "[flags]", Summary: "Runs the sandbox sessions of other processes.", Define: workerCommand},
+		{Name: "microvm", Arguments: "-kernel FILE -o DIR", Summary: "Builds the image of a microVM for sandbox sessions.", Define: microvmCommand},
 	}}
 }

@@ -42,7 +42,7 @@ func Load(ctx context.Context, files pyodide.Files, cacheDir string, progress io
 	if err != nil {
 		return create(ctx, files, "", progress)
 	}
-	dir := filepath.Join(root, "module-"+moduleSHA256[:16])
+	dir := moduleDir(root)
 	if e, image, err := restore(ctx, files, dir); err == nil {
 		return e, image, nil
 	}
@@ -60,6 +60,13 @@ func Load(ctx context.Context, files pyodide.Files, cacheDir string, progress io
 	}
 	return create(ctx, files, dir, progress)
 }
+
+// Cached returns the files and folders under cacheDir that [Load] reads, by their names there.
+func Cached() []string {
+	return []string{codeDir(moduleDir("")), buildPath(moduleDir(""))}
+}
+
+func moduleDir(root string) string { return filepath.Join(root, "module-"+moduleSHA256[:16]) }
 
 func codeDir(dir string) string {
 	if dir == "" {

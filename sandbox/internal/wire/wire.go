@@ -14,6 +14,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 )
 
 // A Kind says what a frame means.
@@ -66,6 +67,31 @@ const (
 	Done
 )
 
+// Frames between the host and a relay, which stands beside a guest in another
+// process. The guest sees none of them.
+const (
+	// Configure gives a worker the settings of a connection's sessions.
+	Configure Kind = iota + 64
+	// Open asks a worker for a guest.
+	Open
+	// Interrupt interrupts the request with the frame's id, if that is still running.
+	Interrupt
+	// End says that a request is over, and has the reason in its body if it failed.
+	End
+	// File carries a worker's use of the workspace, and the host's answer.
+	File
+	// ReadFile asks for a file in a relay's workspace by name. The answer has the
+	// same kind, and an id that is not zero if its body is an error.
+	ReadFile
+	// WriteFile stores a file there: name, a zero byte, data. It is answered likewise.
+	WriteFile
+	// Artifact precedes End for each file written: name, size and data, between zero bytes.
+	Artifact
+)
+
+// Answered reports whether a guest waits for an answer to frames of this kind.
+func (k Kind) Answered() bool { return k == Call || k == Wait || k == Sleep }
+
 // ErrViolation is wrapped by every error that blames the guest.
 var ErrViolation = errors.New("the interpreter broke the protocol")
 
@@ -99,6 +125,25 @@ func (f Frame) Fields(fields ...*[]byte) {
 	*fields[len(fields)-1] = rest
 }
 
+func tooLarge(size uint32, limit int) error {
+	return fmt.Errorf("%w: a frame of %d bytes is over the limit of %d", ErrViolation, size, limit)
+}
+
+// Read reads one frame, whose body has at most limit bytes.
+func Read(r io.Reader, limit int) (Frame, error) {
+	var header [headerSize]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return Frame{}, err
+	}
+	size := binary.LittleEndian.Uint32(header[:])
+	if int64(size) > int64(limit) {
+		return Frame{}, tooLarge(size, limit)
+	}
+	f := Frame{Kind(header[4]), binary.LittleEndian.Uint32(header[5:]), make([]byte, size)}
+	_, err := io.ReadFull(r, f.Body)
+	return f, err
+}
+
 // A Reader finds the frames in a stream that arrives in pieces.
 type Reader struct {
 	// Limit is the size of the largest body. A Reader holds no more than one
@@ -117,7 +162,7 @@ func (r *Reader) Feed(piece []byte, yield func(Frame) error) error {
 	for len(piece) >= headerSize {
 		size := binary.LittleEndian.Uint32(piece)
 		if int64(size) > int64(r.Limit) {
-			return fmt.Errorf("%w: a frame of %d bytes is over the limit of %d", ErrViolation, size, r.Limit)
+			return tooLarge(size, r.Limit)
 		}
 		end := headerSize + int(size)
 		if len(piece) < end {

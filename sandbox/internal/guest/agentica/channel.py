@@ -7,21 +7,21 @@ SETUP, RUN, SEED, REHEARSE = range(1, 5)
 RETURN, RAISE, WAKE, STOP = range(16, 20)
 CALL, START, CANCEL, WAIT, SLEEP, STDOUT, STDERR, DONE = range(32, 40)
 
-_header = Struct("<IBI")
-_HEADER_SIZE = _header.size
+HEADER = Struct("<IBI")
+_HEADER_SIZE = HEADER.size
 # Most frames are smaller than this, which is one read, and a write that is never split.
 SMALL = 500
 
 # Packing a header takes longer than the system call that sends it, so those of
 # small calls and results are at hand, by the size of the body and of the frame.
-CALL_HEADERS = [_header.pack(size, CALL, 0) for size in range(SMALL)]
-RETURN_HEADERS = [_header.pack(max(0, size - _HEADER_SIZE), RETURN, 0) for size in range(SMALL + 1)]
+CALL_HEADERS = [HEADER.pack(size, CALL, 0) for size in range(SMALL)]
+RETURN_HEADERS = [HEADER.pack(max(0, size - _HEADER_SIZE), RETURN, 0) for size in range(SMALL + 1)]
 
 descriptor = 3
 
 
 def send(kind: int, ident: int = 0, body: bytes = b"") -> None:
-    data = _header.pack(len(body), kind, ident) + body
+    data = HEADER.pack(len(body), kind, ident) + body
     while (written := write(descriptor, data)) < len(data):
         data = data[written:]
 
@@ -31,7 +31,7 @@ def receive(data: bytes = b"") -> tuple[int, int, bytes]:
     data = data or read(descriptor, SMALL)
     if len(data) < _HEADER_SIZE:
         data += _read_exactly(_HEADER_SIZE - len(data))
-    size, kind, ident = _header.unpack_from(data)
+    size, kind, ident = HEADER.unpack_from(data)
     body = data[_HEADER_SIZE:]
     if len(body) < size:
         body += _read_exactly(size - len(body))

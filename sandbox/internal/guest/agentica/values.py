@@ -36,6 +36,8 @@ def plain(value: Any) -> Any:
         return dict(value)
     if isinstance(value, Set | ValuesView | deque | range):
         return list(value)
+    if hasattr(type(value), "tolist"):  # numpy's numbers and arrays, and pandas' series
+        return value.tolist()
     raise TypeError(f"a {type(value).__name__} cannot be passed to the host: use lists, dicts and scalars")
 
 

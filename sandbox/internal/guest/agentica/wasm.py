@@ -4,16 +4,13 @@ import gc
 import importlib
 import os
 import signal
-import socket
 import sys
-import threading
 import zoneinfo
 from array import array
-from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, NoReturn
 
-from . import channel, script, server
+from . import channel, refusals, script, server
 
 # Compiling a module takes a session tens of milliseconds. These cost it nothing.
 _PRELOADED = """
@@ -42,32 +39,18 @@ class _Blocker:
             )
 
 
-def _refusal(cls: type[Exception], message: str) -> Callable[..., NoReturn]:
-    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
-        raise cls(message)
-
-    return refuse
-
-
 def _unknown_zone(key: str) -> NoReturn:
     raise zoneinfo.ZoneInfoNotFoundError(f"No time zone found with key {key}")
 
 
 def _explain_what_is_missing() -> None:
+    refusals.install()
     sys.meta_path.insert(0, _Blocker)
-    no_network = _refusal(OSError, "the sandbox has no network: use the functions that you were given")
-    no_threads = _refusal(RuntimeError, "the sandbox has no threads: use a loop, or asyncio.gather")
-    no_processes = _refusal(OSError, "the sandbox cannot start processes: do the work in Python")
-    no_signals = _refusal(OSError, "the sandbox has no signals: raise an exception")
-    no_zone_list = _refusal(NotImplementedError, "the sandbox cannot list time zones: ask ZoneInfo for one")
+    no_signals = refusals.refusal(OSError, "the sandbox has no signals: raise an exception")
+    no_zone_list = refusals.refusal(
+        NotImplementedError, "the sandbox cannot list time zones: ask ZoneInfo for one"
+    )
     replacements: list[tuple[Any, str, Any]] = [
-        (socket.socket, "__init__", no_network),
-        (socket, "getaddrinfo", no_network),
-        (socket, "gethostbyname", no_network),
-        (threading, "_start_joinable_thread", no_threads),
-        (sys.modules["subprocess"].Popen, "__init__", no_processes),
-        (os, "system", no_processes),
-        (os, "fork", no_processes),
         (os, "kill", no_signals),
         (signal, "raise_signal", no_signals),
         (zoneinfo, "available_timezones", no_zone_list),

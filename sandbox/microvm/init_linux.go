@@ -1,0 +1,66 @@
+package microvm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/agentica-go/agentica/sandbox"
+)
+
+// Init is the first process of a microVM: a worker on the machine's one port. It
+// returns when the application has gone, and the machine ends when it exits.
+func Init(ctx context.Context) error {
+	if _, err := os.Stat("/" + interpreterDir); os.Getpid() != 1 || err != nil {
+		return errors.New("this is only for the first process of a microVM")
+	}
+	if err := errors.Join(os.MkdirAll("/dev", 0o755), unix.Mount("dev", "/dev", "devtmpfs", unix.MS_NOSUID|unix.MS_NOEXEC, "")); err != nil {
+		return fmt.Errorf("mount /dev: %w", err)
+	}
+	modules, _ := filepath.Glob("/" + modulesDir + "/*")
+	for _, module := range modules {
+		if err := load(module); err != nil {
+			return fmt.Errorf("load %s: %w", module, err)
+		}
+	}
+	port, err := openPort()
+	if err != nil {
+		return err
+	}
+	// This waits until the host is connected. Before that, a read would find the port's end.
+	if _, err := port.Write([]byte{0}); err != nil {
+		return err
+	}
+	// The application decides how many sessions a machine has.
+	worker := sandbox.Worker{Sessions: 1 << 20, Interpreter: os.DirFS("/" + interpreterDir), CacheDir: "/" + cacheDir}
+	return worker.ServeConn(ctx, port)
+}
+
+func load(module string) error {
+	file, err := os.Open(module)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	flags := 0
+	if filepath.Ext(module) != ".ko" {
+		flags = unix.MODULE_INIT_COMPRESSED_FILE
+	}
+	return unix.FinitModule(int(file.Fd()), "", flags)
+}
+
+// openPort waits for the port, which the host announces after the driver has loaded.
+func openPort() (*os.File, error) {
+	for range 2000 {
+		if ports, _ := filepath.Glob("/dev/vport*"); len(ports) > 0 {
+			return os.OpenFile(ports[0], os.O_RDWR, 0)
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	return nil, errors.New("found no virtio port: the kernel needs ACPI, virtio_mmio and virtio_console")
+}
