@@ -31,8 +31,8 @@ func (b Bubblewrap) open(ctx context.Context, config Config) (Isolation, backend
 	if err != nil {
 		return nil, nil, fmt.Errorf("%v: %w", b, err)
 	}
-	size := strconv.Itoa(config.Limits.FileBytes)
-	backend, err := newNative(ctx, config, func(library string, w Workspace, args []string) ([]string, error) {
+	backend, err := newNative(ctx, config, func(l Limits, library string, w Workspace, args []string) ([]string, error) {
+		size := strconv.Itoa(l.FileBytes)
 		workspace := []string{"--size", size, "--tmpfs", vm.Workspace}
 		if w.Dir != "" {
 			if workspace = []string{"--ro-bind", w.Dir, vm.Workspace}; w.Writable {

@@ -31,7 +31,7 @@ func conform(t *testing.T, tier sandbox.Isolation) *sandbox.Sandbox {
 	t.Setenv("APPLICATION_SECRET", "hidden")
 	box := sandboxtest.New(t, sandbox.Config{
 		Isolation: tier,
-		Limits:    sandbox.Limits{Time: 5 * time.Minute, Output: 1000, FileBytes: 4 << 20, Files: 50, Calls: 100},
+		Limits:    sandbox.Limits{Time: 5 * time.Minute, Memory: 256 << 20, Output: 1000, FileBytes: 4 << 20, Files: 50, Calls: 100},
 		Packages:  []fs.FS{fstest.MapFS{"greeting/__init__.py": {Data: []byte("word = 'hello'")}}},
 		Prelude:   "import asyncio, greeting, os, random, time",
 	})

@@ -41,9 +41,7 @@ func (c Container) open(ctx context.Context, config Config) (Isolation, backend,
 	if c.Image == "" || c.Image[0] == '-' {
 		return nil, nil, errors.New("a container needs the name of an image")
 	}
-	backend, err := newNative(ctx, config, func(library string, w Workspace, args []string) ([]string, error) {
-		return c.command(config.Limits, library, w, args)
-	})
+	backend, err := newNative(ctx, config, c.command)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%v: %w", c, err)
 	}

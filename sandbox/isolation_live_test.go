@@ -52,7 +52,10 @@ func printsAsNative(t *testing.T, box *sandbox.Sandbox) {
 		if _, err := s.RunScript(t.Context(), sandbox.Script{Code: string(script.Data), Stdout: &got}); err != nil || got.String() != string(outputs[i].Data) {
 			t.Errorf("%s: %v\nprinted\n%s\nwant\n%s", script.Name, err, &got, outputs[i].Data)
 		}
-		s.ok("[globals().pop(name) for name in list(globals()) if name[:2] != '__']; None")
+		s.ok(`import os, shutil
+os.chdir("/workspace")
+for name in os.listdir(): (shutil.rmtree if os.path.isdir(name) else os.remove)(name)
+for name in [name for name in globals() if name[:2] != "__"]: del globals()[name]`)
 	}
 }
 
@@ -62,13 +65,13 @@ func TestTierBubblewrap(t *testing.T) { conformNative(t, liveBubblewrap(t)) }
 
 func TestTierPodman(t *testing.T) { conformNative(t, livePodman(t)) }
 
-func TestTierMicroVM(t *testing.T) { conform(t, liveMicroVM(t)) }
+func TestTierMicroVM(t *testing.T) { printsAsNative(t, conform(t, liveMicroVM(t))) }
 
 func conformNative(t *testing.T, tier sandbox.Isolation) {
 	box := conform(t, tier)
 	t.Run("scripts", func(t *testing.T) { printsAsNative(t, box) })
 	t.Run("pandas", func(t *testing.T) {
-		s := openIn(t, box, sandbox.Options{Funcs: funcs{"echo": echo}})
+		s := openIn(t, sandboxtest.New(t, sandbox.Config{Isolation: tier}), sandbox.Options{Funcs: funcs{"echo": echo}})
 		s.gives(`import numpy as np, pandas as pd
 totals = pd.DataFrame({"k": list("abab"), "n": np.arange(4)}).groupby("k").n.sum()
 totals.to_csv("totals.csv")

@@ -12,7 +12,8 @@ type Limits struct {
 	Time time.Duration
 	// Memory is the bytes of one session's memory, the interpreter's own 30 to 40 MiB
 	// included. Past it Python raises MemoryError. The default is 256 MiB and the
-	// most is just under 2 GiB.
+	// most is just under 2 GiB. Native CPython is charged for what it reserves, so
+	// there the default is 1 GiB, and there is no most.
 	Memory int
 	// Output is the bytes that a [Result] keeps of each of its texts. It keeps the
 	// two ends, with a note between them. The default is 64 KiB.
@@ -37,6 +38,8 @@ type Limits struct {
 
 const (
 	defaultTime = 30 * time.Second
+	// defaultNativeMemory has room for the buffers that numpy reserves and seldom touches.
+	defaultNativeMemory = 1 << 30
 	// maxMemory keeps every address positive as an int32.
 	maxMemory = 2<<30 - 64<<10
 )

@@ -26,7 +26,7 @@ native.main()`
 
 // A jail returns the command that runs Python with args, confined. It mounts the
 // folder library at libraryMount, and the workspace, whose Dir is absolute.
-type jail func(library string, w Workspace, args []string) ([]string, error)
+type jail func(l Limits, library string, w Workspace, args []string) ([]string, error)
 
 // native is the backend that gives each guest a native CPython in a jail.
 type native struct {
@@ -43,6 +43,7 @@ type native struct {
 
 func newNative(ctx context.Context, config Config, jail jail) (_ *native, err error) {
 	b := &native{jail: jail, limits: config.Limits, packages: []string{}, warm: make(chan *nativeGuest, max(config.Warm-1, 0))}
+	b.limits.Memory = config.nativeMemory
 	if config.Prelude != "" {
 		b.preludes = []string{config.Prelude}
 	}
@@ -126,7 +127,7 @@ func (b *native) launch(ctx context.Context, w Workspace) (*nativeGuest, error) 
 		"memory": l.Memory, "file_bytes": l.FileBytes, "files": l.Files, "frame": l.frame(),
 		"writable": w.Dir == "" || w.Writable, "packages": b.packages,
 	})
-	command, err := b.jail(b.library(), w, []string{"-I", "-B", "-X", "utf8", "-c", nativeBoot, string(settings)})
+	command, err := b.jail(l, b.library(), w, []string{"-I", "-B", "-X", "utf8", "-c", nativeBoot, string(settings)})
 	if err != nil {
 		return nil, err
 	}

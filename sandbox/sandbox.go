@@ -54,6 +54,8 @@ type Config struct {
 	// Progress gets a line before the download and before the compilation that
 	// fill the cache. The default is [os.Stderr].
 	Progress io.Writer
+
+	nativeMemory int // Limits.Memory, with the default of native CPython
 }
 
 // A backend is a place where guests run. Sessions know guests only through
@@ -96,6 +98,7 @@ type Sandbox struct {
 // several seconds of compilation; afterwards it takes a fraction of a second.
 func New(ctx context.Context, config Config) (*Sandbox, error) {
 	var err error
+	config.nativeMemory = cmp.Or(config.Limits.Memory, defaultNativeMemory)
 	if config.Limits, err = config.Limits.withDefaults(); err != nil {
 		return nil, err
 	}

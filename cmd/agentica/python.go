@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 func pythonCommand(flags *flag.FlagSet) cli.Action {
 	var workspace sandbox.Workspace
 	timeout := flags.Duration("timeout", 30*time.Second, "stop the script after this `duration`")
-	memory := flags.Uint("memory", 256, "the interpreter's memory, in `MiB`")
+	memory := flags.Uint("memory", 0, "the interpreter's memory, in `MiB` (default 256, or 1024 for native Python)")
 	isolation := isolationFlag(flags)
 	flags.StringVar(&workspace.Dir, "dir", "", "let the script read this `folder`, as its working folder")
 	flags.BoolVar(&workspace.Writable, "write", false, "let the script change the folder that -dir names")
@@ -36,7 +37,7 @@ func pythonCommand(flags *flag.FlagSet) cli.Action {
 		}
 		script.Stdout, script.Stderr = std.Out, std.Err
 
-		limits := sandbox.Limits{Time: *timeout, Memory: int(min(*memory, 2047)) << 20}
+		limits := sandbox.Limits{Time: *timeout, Memory: int(min(*memory, math.MaxInt>>20)) << 20}
 		box, err := sandbox.New(ctx, sandbox.Config{Limits: limits, Isolation: *isolation, Progress: std.Err})
 		if err != nil {
 			return err
