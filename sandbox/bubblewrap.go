@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/agentica-go/agentica/sandbox/internal/vm"
 )
@@ -59,7 +60,7 @@ func inspectPython(ctx context.Context, python string) (path string, mounts []st
 	const ask = `import json, os, sys
 links = [sys.executable]
 while os.path.islink(links[-1]): links.append(os.path.join(os.path.dirname(links[-1]), os.readlink(links[-1])))
-print(json.dumps({"Links": links, "Prefixes": [sys.prefix, sys.base_prefix]}))`
+print(json.dumps({"Links": links, "Prefixes": [sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(links[-1]))]}))`
 	var found struct{ Links, Prefixes []string }
 	out, err := exec.CommandContext(ctx, python, "-I", "-c", ask).Output()
 	if err == nil {
@@ -71,6 +72,9 @@ print(json.dumps({"Links": links, "Prefixes": [sys.prefix, sys.base_prefix]}))`
 	// Not the whole of a prefix: that can be a project or a home.
 	paths := []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/alternatives"}
 	for _, prefix := range found.Prefixes {
+		if strings.HasPrefix(prefix+"/", vm.Workspace+"/") {
+			return "", nil, fmt.Errorf("%s is installed in %s, where a session has its own files", python, vm.Workspace)
+		}
 		for _, name := range []string{"lib", "lib64", "share/zoneinfo", "pyvenv.cfg"} {
 			paths = append(paths, filepath.Join(prefix, name))
 		}

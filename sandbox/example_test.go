@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"context"
 	"fmt"
+	"log"
 
 	"github.com/agentica-go/agentica/sandbox"
 )
@@ -54,4 +55,15 @@ prices`)
 	}
 	fmt.Printf("%s %s %s\n", result.Value, result.Artifacts[0].Name, result.Artifacts[0].Data)
 	// Output: [20,30] total.txt 50
+}
+
+func ExampleAuto() {
+	// With Need: sandbox.NativePython this would be bubblewrap, or an error.
+	box, err := sandbox.New(context.Background(), sandbox.Config{Isolation: sandbox.Auto{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer box.Close()
+	fmt.Println(box.Isolation())
+	// Output: WebAssembly in process
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -63,6 +64,22 @@ func TestTierWorker(t *testing.T) { printsAsNative(t, conform(t, liveWorkers(t))
 
 func TestTierBubblewrap(t *testing.T) { conformNative(t, liveBubblewrap(t)) }
 
+func TestTierBubblewrapInVirtualEnvironment(t *testing.T) {
+	project := t.TempDir()
+	if out, err := exec.Command(given(t, "PYTHON"), "-m", "venv", "--without-pip", project).CombinedOutput(); err != nil {
+		t.Fatal(err, string(out))
+	}
+	for _, name := range []string{"lib/python3.14/site-packages/mine.py", ".env"} {
+		if err := os.WriteFile(filepath.Join(project, name), []byte("x = 1"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	box := sandboxtest.New(t, sandbox.Config{Isolation: sandbox.Bubblewrap{Python: filepath.Join(project, "bin/python")}})
+	s := openIn(t, box, sandbox.Options{})
+	s.gives("import mine, sqlite3; mine.x", "1")
+	s.refuses(fmt.Sprintf("open(%q)", filepath.Join(project, ".env")))
+}
+
 func TestTierPodman(t *testing.T) { conformNative(t, livePodman(t)) }
 
 func TestTierMicroVM(t *testing.T) { printsAsNative(t, conform(t, liveMicroVM(t))) }
@@ -98,7 +115,7 @@ status = dict(line.split(":", 1) for line in open("/proc/self/status"))`})
 		s.raises("resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))", "ValueError", "")
 		s.refuses("_socket.socket(_socket.AF_UNIX).connect('socket')")
 		s.refuses("os.open('tool', os.O_CREAT, 0o4755)")
-		s.refuses("open('plain', 'w').close(); os.chmod('plain', 0o2755)")
+		s.gives("open('plain', 'w').close(); os.chmod('plain', 0o4755); os.stat('plain').st_mode & 0o7111", "0")
 		s.refuses("mmap.mmap(-1, 1 << 30)")
 		s.refuses("open('/dev/shm/file', 'w')")
 	})

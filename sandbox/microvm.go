@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -82,10 +83,22 @@ func hasKVM() bool {
 	return err == nil && device.Close() == nil
 }
 
+// emulatedClock tells the kernel the rate of its time-stamp counter, which in
+// emulation is the host's. On a busy host it fails to measure that, and hangs.
+func emulatedClock() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	_, line, _ := strings.Cut(string(info), "\nbogomips\t:") // On x86, twice the rate in MHz.
+	var bogomips float64
+	if _, err := fmt.Sscan(line, &bogomips); err != nil {
+		return ""
+	}
+	return fmt.Sprintf(" tsc=reliable tsc_early_khz=%.0f", bogomips*500)
+}
+
 func (v MicroVM) command() []string {
-	accelerator := "kvm"
+	accelerator, kernel := "kvm", "console=ttyS0 quiet loglevel=1 panic=-1 reboot=t rootfstype=ramfs no_timer_check"
 	if v.Emulate {
-		accelerator = "tcg"
+		accelerator, kernel = "tcg", kernel+emulatedClock()
 	}
 	return []string{
 		cmp.Or(v.QEMU, "qemu-system-x86_64"), "-machine", "microvm,acpi=on,rtc=on", "-accel", accelerator, "-cpu", "max",
@@ -93,7 +106,7 @@ func (v MicroVM) command() []string {
 		"-nodefaults", "-no-user-config", "-nic", "none", "-display", "none", "-no-reboot",
 		"-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny",
 		"-kernel", filepath.Join(v.Image, vmimage.Kernel), "-initrd", filepath.Join(v.Image, vmimage.Initrd),
-		"-append", "console=ttyS0 quiet loglevel=1 panic=-1 reboot=t rootfstype=ramfs -- " + vmimage.InitArguments,
+		"-append", kernel + " -- " + vmimage.InitArguments,
 		"-serial", "file:/dev/stderr",
 		"-chardev", "stdio,id=host,signal=off", "-device", "virtio-serial-device,max_ports=2", "-device", "virtserialport,chardev=host",
 	}

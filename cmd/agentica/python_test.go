@@ -31,6 +31,10 @@ func TestUsage(t *testing.T) {
 		{args: "python -h", stderr: "-timeout"},
 		{args: "python --timeout soon", status: 2, stderr: "soon"},
 		{args: "python --write", status: 2, stderr: "-write needs -dir"},
+		{args: "python --isolation none", status: 2, stderr: "use wasm, worker="},
+		{args: "python --isolation microvm=missing", status: 2, stderr: "there is no image"},
+		{args: "worker --init", status: 2, stderr: "only for the first process"},
+		{args: "microvm", status: 2, stderr: "-kernel FILE"},
 		{args: "python a.py b.py", status: 2, stderr: "one FILE"},
 		{args: "python -- -missing.py", status: 2, stderr: "open -missing.py"},
 	} {

@@ -31,7 +31,7 @@ const (
 	cacheDir       = "cache"
 )
 
-// drivers lead to the machine's one port, in the order in which they load.
+// drivers lead to the machine's one port.
 var drivers = []string{"virtio", "virtio_ring", "virtio_mmio", "virtio_console"}
 
 // A Source is what an image is made of.
@@ -119,10 +119,10 @@ func addDrivers(a *archive, source Source, version string) error {
 		return nil
 	}
 	builtIn, _ := os.ReadFile(filepath.Join(dir, "modules.builtin"))
-	for i, driver := range drivers {
+	for _, driver := range drivers {
 		found, _ := fs.Glob(os.DirFS(dir), "kernel/drivers/*/"+driver+".ko*")
 		if len(found) > 0 {
-			if err := a.copy(fmt.Sprintf("%s/%d-%s", modulesDir, i, path.Base(found[0])), filepath.Join(dir, found[0])); err != nil {
+			if err := a.copy(path.Join(modulesDir, path.Base(found[0])), filepath.Join(dir, found[0])); err != nil {
 				return err
 			}
 		} else if !bytes.Contains(builtIn, []byte("/"+driver+".ko")) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,11 +23,8 @@ func Init(ctx context.Context) error {
 	if err := errors.Join(os.MkdirAll("/dev", 0o755), unix.Mount("dev", "/dev", "devtmpfs", unix.MS_NOSUID|unix.MS_NOEXEC, "")); err != nil {
 		return fmt.Errorf("mount /dev: %w", err)
 	}
-	modules, _ := filepath.Glob("/" + modulesDir + "/*")
-	for _, module := range modules {
-		if err := load(module); err != nil {
-			return fmt.Errorf("load %s: %w", module, err)
-		}
+	if err := loadModules(); err != nil {
+		return err
 	}
 	port, err := openPort()
 	if err != nil {
@@ -39,6 +37,22 @@ func Init(ctx context.Context) error {
 	// The application decides how many sessions a machine has.
 	worker := sandbox.Worker{Sessions: 1 << 20, Interpreter: os.DirFS("/" + interpreterDir), CacheDir: "/" + cacheDir}
 	return worker.ServeConn(ctx, port)
+}
+
+// loadModules goes round until all are loaded: which needs which differs between kernels.
+func loadModules() (err error) {
+	modules, _ := filepath.Glob("/" + modulesDir + "/*")
+	for range len(modules) {
+		err = nil
+		modules = slices.DeleteFunc(modules, func(module string) bool {
+			failure := load(module)
+			if failure != nil {
+				err = errors.Join(err, fmt.Errorf("load %s: %w", module, failure))
+			}
+			return failure == nil
+		})
+	}
+	return err
 }
 
 func load(module string) error {

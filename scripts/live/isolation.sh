@@ -5,10 +5,10 @@
 source "$(dirname "$0")/lib.sh"
 
 command -v apt-get >/dev/null || fail "apt-get is needed for bubblewrap, podman, QEMU and a kernel"
-if ! hash bwrap podman qemu-system-x86_64 2>/dev/null; then
-	[ "$EUID" = 0 ] || fail "install bubblewrap, podman, crun and qemu-system-x86"
+if ! hash bwrap podman runc qemu-system-x86_64 2>/dev/null; then
+	[ "$EUID" = 0 ] || fail "install bubblewrap, podman, runc and qemu-system-x86"
 	apt-get update -qq
-	DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends bubblewrap podman crun qemu-system-x86 >&2
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends bubblewrap podman runc qemu-system-x86 >&2
 fi
 
 # The kernel is unpacked, not installed.
@@ -25,7 +25,8 @@ export AGENTICA_LIVE_PYTHON=$live/native/bin/python3.14
 # The image is that environment and this machine's C library, in a store of its own.
 export AGENTICA_LIVE_CONTAINER=localhost/agentica-live CONTAINERS_STORAGE_CONF=$scratch/storage.conf CONTAINERS_CONF=$scratch/containers.conf
 printf '[storage]\ndriver = "overlay"\ngraphroot = "%s"\nrunroot = "%s"\n' "$live/podman/store" "$live/podman/run" >"$CONTAINERS_STORAGE_CONF"
-printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]\n' >"$CONTAINERS_CONF"
+# runc, unlike crun, also works where cgroups are of both versions.
+printf '[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]\n[engine]\nruntime = "runc"\n' >"$CONTAINERS_CONF"
 import_image() {
 	local libc
 	libc=$(ldd /bin/sh | awk '/libc\.so/ { print $3 }')

@@ -54,7 +54,15 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte, size uint8) {
 		whole, wholeErr := reencode(t, stream, len(stream)+1)
 		pieces, piecesErr := reencode(t, stream, int(size)+1)
-		if !bytes.HasPrefix(stream, whole) || !bytes.Equal(whole, pieces) || (wholeErr == nil) != (piecesErr == nil) {
+		var pulled []byte
+		for r := bytes.NewReader(stream); ; {
+			f, err := wire.Read(r, 100)
+			if err != nil {
+				break
+			}
+			pulled = f.Append(pulled)
+		}
+		if !bytes.HasPrefix(stream, whole) || !bytes.Equal(whole, pulled) || !bytes.Equal(whole, pieces) || (wholeErr == nil) != (piecesErr == nil) {
 			t.Errorf("whole: %q, %v; in pieces: %q, %v", whole, wholeErr, pieces, piecesErr)
 		}
 	})

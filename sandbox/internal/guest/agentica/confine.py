@@ -56,9 +56,12 @@ _WITH_MODE = {
     "open": (2, None, 2),
     "openat": (257, 56, 3),
     "creat": (85, None, 1),
-    "chmod": (90, None, 1),
-    "fchmod": (91, 52, 1),
-    "fchmodat": (268, 53, 2),
+}
+# These succeed and do nothing, which suits shutil. Under root the script's user owns the host's /dev/null.
+_IGNORED = {
+    "chmod": (90, None),
+    "fchmod": (91, 52),
+    "fchmodat": (268, 53),
 }
 # From here on are the calls of Linux 5.1 and later, such as io_uring and clone3. libc can do without.
 _FIRST_NEW = 424
@@ -77,9 +80,10 @@ def _filter() -> list[tuple[int, int, int, int]]:
     refuse, allow = (_RETURN, 0, 0, _FAIL | errno.EPERM), (_RETURN, 0, 0, _ALLOW)
     program = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, architecture), (_RETURN, 0, 0, _KILL)]
     program += [(_LOAD, 0, 0, 0), (_IF_AT_LEAST, 0, 1, _FIRST_NEW), (_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
-    for numbers in _REFUSED.values():
-        if number := numbers[column]:
-            program += [(_IF_EQUAL, 0, 1, number), refuse]
+    for calls, outcome in (_REFUSED, refuse), (_IGNORED, (_RETURN, 0, 0, _FAIL)):
+        for numbers in calls.values():
+            if number := numbers[column]:
+                program += [(_IF_EQUAL, 0, 1, number), outcome]
     for call in _WITH_MODE.values():
         if number := call[column]:
             program += [(_IF_EQUAL, 0, 4, number), (_LOAD, 0, 0, 16 + 8 * call[2])]

@@ -24,7 +24,7 @@ def _version(path: bytes) -> _Version:
     return _Version(info.st_size if regular else 0, info.st_ctime_ns, regular)
 
 
-def _scan(root: bytes) -> dict[bytes, _Version]:
+def _scan(root: bytes, skip_mounts: bool = False) -> dict[bytes, _Version]:
     found, todo = {}, [root]
     while todo:
         folder = todo.pop()
@@ -36,7 +36,7 @@ def _scan(root: bytes) -> dict[bytes, _Version]:
             for entry in list(os.scandir(folder)):
                 with suppress(FileNotFoundError):
                     found[entry.path] = _version(entry.path)
-                    if entry.is_dir(follow_symlinks=False):
+                    if entry.is_dir(follow_symlinks=False) and not (skip_mounts and os.path.ismount(entry)):
                         todo.append(entry.path)
     return found
 
@@ -66,7 +66,8 @@ class Workspace:
     def overfull(self) -> bool:
         now = self._scan()
         size = sum(version.size for version in now.values())
-        return size > self._max_bytes or len(now) + len(_scan(b"/tmp")) > self._max_files
+        temporary = _scan(b"/tmp", skip_mounts=True)  # Python may be installed there.
+        return size > self._max_bytes or len(now) + len(temporary) > self._max_files
 
     def artifacts(self) -> Iterator[bytes]:
         """Yields the body of a frame for each file that has changed since mark."""
