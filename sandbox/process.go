@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -69,7 +70,8 @@ func (p *process) explain(err error) error {
 		}
 	case <-time.After(time.Second):
 	}
-	if said := printable(p.stderr.String()); said != "" {
+	said, _, _ := strings.Cut(p.stderr.String(), "Call Trace:") // A kernel adds one when its first process exits.
+	if said = printable(said); said != "" {
 		return fmt.Errorf("%s ended: %w: %s", p.name, err, said)
 	}
 	return fmt.Errorf("%s ended: %w", p.name, err)

@@ -68,13 +68,14 @@ func load(module string) error {
 	return unix.FinitModule(int(file.Fd()), "", flags)
 }
 
-// openPort waits for the port, which the host announces after the driver has loaded.
-func openPort() (*os.File, error) {
+// openPort waits for the port, which the host announces after the driver has
+// loaded. Its file appears a moment before it can be opened.
+func openPort() (port *os.File, err error) {
 	for range 2000 {
-		if ports, _ := filepath.Glob("/dev/vport*"); len(ports) > 0 {
-			return os.OpenFile(ports[0], os.O_RDWR, 0)
+		if port, err = os.OpenFile("/dev/vport0p1", os.O_RDWR, 0); err == nil {
+			return port, nil
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
-	return nil, errors.New("found no virtio port: the kernel needs ACPI, virtio_mmio and virtio_console")
+	return nil, fmt.Errorf("%w: the kernel needs ACPI, virtio_mmio and virtio_console", err)
 }
