@@ -34,7 +34,7 @@ func pss(roots []string) (total float64) {
 		rollup, _ := os.ReadFile("/proc/" + roots[0] + "/smaps_rollup")
 		_, line, _ := strings.Cut(string(rollup), "\nPss:")
 		var kib float64
-		fmt.Sscan(line, &kib)
+		_, _ = fmt.Sscan(line, &kib) // The process may have gone.
 		total += kib / 1024
 	}
 	return total

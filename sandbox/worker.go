@@ -177,7 +177,7 @@ func (w *Worker) serveGuest(b *inProcess, stream net.Conn) {
 		}
 	}
 	_ = stream.SetDeadline(time.Now())
-	for range r.frames { //nolint:revive // The machine may serve another once listen cannot kill it.
+	for range r.frames { // The machine may serve another once listen cannot kill it.
 	}
 	r.guest.close()
 }

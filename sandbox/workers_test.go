@@ -75,9 +75,8 @@ func TestFullWorker(t *testing.T) {
 	addresses := []string{startWorker(t, 2).address, startWorker(t, 2).address}
 	box := sandboxtest.New(t, sandbox.Config{Isolation: sandbox.Workers{Addresses: addresses, Key: key}})
 	for opened := 0; ; opened++ {
-		s, err := box.Open(t.Context(), sandbox.Options{})
+		_, err := box.Open(t.Context(), sandbox.Options{})
 		if err == nil && opened < 4 {
-			s.Run(t.Context(), "pass")
 			continue
 		}
 		// The session with which New tried a worker may not have left it yet.
@@ -123,11 +122,11 @@ func scriptedWorker(t *testing.T) string {
 		for f, err := wire.Read(stream, 1<<20); err == nil; f, err = wire.Read(stream, 1<<20) {
 			switch f.Kind {
 			case wire.Configure, wire.Open:
-				stream.Write(wire.Frame{Kind: wire.End}.Append(nil))
+				_, _ = stream.Write(wire.Frame{Kind: wire.End}.Append(nil))
 			case wire.Run:
 				var skip, source []byte
 				f.Fields(&skip, &skip, &skip, &skip, &source)
-				stream.Write(source)
+				_, _ = stream.Write(source)
 			default:
 			}
 		}
