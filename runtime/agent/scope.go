@@ -48,6 +48,7 @@ type session struct {
 	values  []*Value
 	tools   tool.Set // under their names in scope
 	classes []tool.Class
+	members map[string][]string // the tools made of a variable's object
 
 	// told holds what the model knows of, under one setup: values, and the
 	// descriptions of tools and classes.
@@ -105,7 +106,7 @@ func (r *run) openSession(ctx context.Context) (context.Context, error) {
 }
 
 func (r *run) newSession() *session {
-	s := &session{told: map[any]bool{}, ran: map[string]bool{}}
+	s := &session{told: map[any]bool{}, ran: map[string]bool{}, members: map[string][]string{}}
 	if r.code != nil {
 		s.interpreter = r.code.Interpreter()
 	}
@@ -129,6 +130,7 @@ func (r *run) give(name string, given any) error {
 	if !identifier.MatchString(name) {
 		return fmt.Errorf("a name must match %s", identifier)
 	}
+	r.session.dropMembers(name)
 	v, ok := given.(tool.Variable)
 	if !ok {
 		v.Value = given
@@ -191,11 +193,21 @@ func (r *run) giveMembers(name string, object tool.Object) error {
 		return nil
 	}
 	for _, t := range members {
-		if err := r.giveTool(name+"_"+strings.TrimPrefix(t.Name, object.Class.Name+"."), "", t); err != nil {
+		alias := name + "_" + strings.TrimPrefix(t.Name, object.Class.Name+".")
+		if err := r.giveTool(alias, "", t); err != nil {
 			return err
 		}
+		r.session.members[name] = append(r.session.members[name], alias)
 	}
 	return nil
+}
+
+// dropMembers keeps a variable's tools from acting on the object that it used to hold.
+func (s *session) dropMembers(name string) {
+	for _, alias := range s.members[name] {
+		s.objects.Define(alias, nil)
+	}
+	delete(s.members, name)
 }
 
 func (r *run) giveClass(class tool.Class) error {

@@ -158,15 +158,10 @@ func (r *run) describeValue(ctx context.Context, v *Value, note *loop.Note) stri
 	if v.Description != "" {
 		text += "\n" + v.Description
 	}
-	if slices.ContainsFunc(r.session.tools, func(t *tool.Tool) bool { return strings.HasPrefix(t.Name, v.Name+"_") }) && r.session.isObject(v) {
+	if r.session.members[v.Name] != nil {
 		return text + "\nUse it through the tools whose names begin with " + v.Name + "_."
 	}
 	return text + r.describeClasses(ctx, string(v.JSON))
-}
-
-func (s *session) isObject(v *Value) bool {
-	handles := s.objects.In(string(v.JSON))
-	return len(handles) == 1 && string(v.JSON) == `{"$object":"`+handles[0]+`"}`
 }
 
 // describeClasses says how to use the objects in a text by tool calls, once for each class.

@@ -57,6 +57,7 @@ func TestAgenticWithToolCalls(t *testing.T) {
 			return modeltest.Say(`{"$object":"`+handle()+`"}`)(ctx, req)
 		},
 		modeltest.Call("user_orders", `{}`), modeltest.Say("done"),
+		modeltest.Call("user_name", `{}`), modeltest.Say("done"),
 	)
 	db, analyst := company.NewDB(), company.NewAnalyst(must(agent.New(m)))
 	best := must(analyst.BestCustomer(t.Context(), db))
@@ -65,6 +66,10 @@ func TestAgenticWithToolCalls(t *testing.T) {
 	}
 	contains(t, toolNames(m.Requests()[0]), "db_get_user db_users ")
 	contains(t, sent(m, 4), "orders: Orders lists", "Grace", `gift = "pen"`, "Tool user_place", `[{"$object":"Order#`)
+	if err := analyst.Reward(t.Context(), nil, "pen"); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, sent(m, 6), "user = null", `no tool named "user_name"`)
 }
 
 func TestAgenticOptions(t *testing.T) {

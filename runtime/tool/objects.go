@@ -145,8 +145,8 @@ func (o *Objects) In(text string) (handles []string) {
 	return handles
 }
 
-// Define lets this session alone call t by that name. Filters and policies still
-// see the tool's own name.
+// Define lets this session alone call t by that name, or nothing if t is nil.
+// Filters and policies still see the tool's own name.
 func (o *Objects) Define(name string, t *Tool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
