@@ -39,7 +39,8 @@ func Example() {
 	scripted := modeltest.Say("Hello.") // nil would take the file's own model
 	a, err := kit.Agent(ctx, scripted)
 	if err != nil {
-		log.Fatal(err)
+		log.Print(err)
+		return
 	}
 	reply, err := a.Chat(ctx, "Hi")
 	fmt.Println(reply.Text, err)
@@ -165,7 +166,7 @@ func TestFaults(t *testing.T) {
 	for _, c := range [][2]string{
 		{"name: a", "a.yaml:1:1: version: missing"},
 		{"version: 2", "a.yaml:1:1: version: expected 1"},
-		{v + "modle: openai:gpt-5", `did you mean "model"?`},
+		{v + "modell: openai:gpt-5", `did you mean "model"?`},
 		{v + "model: gpt-5", "a.yaml:2:1: model: write PROVIDER:NAME"},
 		{v + "limits:\n  time: 30", "a.yaml:3:3: limits.time"},
 		{v + pets + "    auth: {token: hunter2}", "a.yaml:4:12: openapi[0].auth.token: secrets come from the environment"},

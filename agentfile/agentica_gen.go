@@ -249,7 +249,7 @@ func decodeAPI(s *validate.Scanner, v *API) {
 			}
 		case "prefix":
 			s.Once(&seen[7])
-			v.Prefix = s.Match(s.Text(), &pattern)
+			v.Prefix = s.Match(s.Text(), &generatedPattern)
 		case "override":
 			s.Once(&seen[8])
 			v.Override = s.Text()
@@ -428,7 +428,7 @@ func decodeLimits(s *validate.Scanner, v *Limits) {
 			v.Failures = s.Fit(s.Int64())
 		}
 		if s.Field(`"time":`, &seen[2]) {
-			v.Time = s.Duration(s.Match(s.Text(), &pattern2))
+			v.Time = s.Duration(s.Match(s.Text(), &generatedPattern2))
 		}
 		if s.Field(`"tokens":`, &seen[3]) {
 			v.Tokens = s.Int64()
@@ -451,9 +451,9 @@ func decodeLimits(s *validate.Scanner, v *Limits) {
 	}
 }
 
-var pattern = validate.Pattern{Source: "^[A-Za-z0-9_-]*$"}
+var generatedPattern = validate.Pattern{Source: "^[A-Za-z0-9_-]*$"}
 
-var pattern2 = validate.Pattern{Source: `^-?(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}
+var generatedPattern2 = validate.Pattern{Source: `^-?(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}
 
 // inputTypes returns the types that several schemas share.
 func inputTypes(name string) string {

@@ -88,7 +88,7 @@ func (k *Kit) Options(ctx context.Context, m model.Model) (agent.Option, error) 
 		d.Registry, d.Filter = nil, nil
 	}
 	if k.Code != nil {
-		return nil, errors.New("code mode is not available")
+		options = append(options, agent.WithCode(k.Code))
 	}
 	return agent.WithOptions(append(options, agent.WithDispatcher(d))...), nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/agentica-go/agentica/internal/cli"
 	"github.com/agentica-go/agentica/internal/scratch"
 	"github.com/agentica-go/agentica/internal/vendortest"
+	"github.com/agentica-go/agentica/sandbox/sandboxtest"
 )
 
 // obedientModel points OpenAI's variables at a scripted server. It takes a
@@ -97,6 +98,19 @@ func TestChatThroughPipes(t *testing.T) {
 	}
 }
 
+func TestChatInCodeMode(t *testing.T) {
+	sandboxtest.Interpreter(t)
+	obedientModel(t)
+	flags, requests := petsAPI(t)
+	if out := stdoutOf(t, `run_python{"code":"print(get_pet(id=6*7))"}`, "chat --code"+flags); !strings.Contains(out, "GET /pets/42") {
+		t.Errorf("got %s", out)
+	}
+	invocation{args: "chat --code" + flags, stdin: `run_python{"code":"delete_pet(id=1)"}`, status: 1, stderr: "--allow delete_pet"}.check(t)
+	if requests.Load() != 1 {
+		t.Errorf("the API got %d requests", requests.Load())
+	}
+}
+
 func TestInitWritesAnAgentThatWorks(t *testing.T) {
 	obedientModel(t)
 	flags, _ := petsAPI(t)
@@ -114,7 +128,8 @@ func TestInitWritesAnAgentThatWorks(t *testing.T) {
 	invocation{args: "mcp vet/agent.yaml", stderr: "serving 2 tools"}.check(t)
 
 	t.Chdir("vet")
-	if out := stdoutOf(t, `get_pet{"id":1}`, "chat "+flags[strings.Index(flags, "--api-url"):]); !strings.Contains(out, "GET /pets/1") {
+	_, apiURL, _ := strings.Cut(flags, "--api-url")
+	if out := stdoutOf(t, `get_pet{"id":1}`, "chat --api-url"+apiURL); !strings.Contains(out, "GET /pets/1") {
 		t.Errorf("got %s", out)
 	}
 }

@@ -264,7 +264,7 @@ func decodeWorkspaceReadPageArgs(s *validate.Scanner, v *workspaceReadPageArgs) 
 }
 
 func decodePageID(s *validate.Scanner, v *PageID) {
-	*v = PageID(s.Match(s.Text(), &pattern))
+	*v = PageID(s.Match(s.Text(), &generatedPattern))
 }
 
 func decodeDraft(s *validate.Scanner, v *Draft) {
@@ -339,7 +339,7 @@ func decodeWorkspaceReplacePageArgs(s *validate.Scanner, v *workspaceReplacePage
 	s.Check(seen[0] && seen[1])
 }
 
-var pattern = validate.Pattern{Source: "^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}$"}
+var generatedPattern = validate.Pattern{Source: "^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}$"}
 
 // An error here means that the Agentica module is older than this file: upgrade it.
 const _ = tool.IsAtLeastVersion1

@@ -77,6 +77,7 @@ func (s *session) command(ctx context.Context, text string) (err error) {
 }
 
 func (s *session) switchTo(c *agent.Conversation) {
+	s.conversation.Close()
 	s.conversation = c
 	clear(s.trusted)
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/agentica-go/agentica/runtime/tool"
 )
 
-// Latest, as [Chat.Resume], stands for the conversation that was used last.
+// Latest stands in [Chat.Resume] for the conversation that was used last.
 const Latest = "last"
 
 // A Chat is one user's talk with an agent. In, Out and Err must be set.

@@ -50,6 +50,9 @@ func oneLine(text string, width int) string {
 func summarize(e agent.Event, width int) (string, style) {
 	switch e := e.(type) {
 	case agent.CallEvent:
+		if e.Call.Parent != "" {
+			return "  " + oneLine("→ "+e.Call.Tool+" "+e.Call.Args, width-2), cyan
+		}
 		if code, ok := script(e.Call.Args); ok {
 			return excerpt(e.Call.Tool, code, width), cyan
 		}
@@ -86,11 +89,10 @@ func excerpt(name, code string, width int) string {
 	if len(lines) > most {
 		lines = append(lines[:most-1], fmt.Sprintf("… and %d more lines", len(lines)-most+1))
 	}
-	text := oneLine("→ "+name, width)
-	for _, line := range lines {
-		text += fmt.Sprintf("\n  │ %.*s", width-4, line)
+	for i, line := range lines {
+		lines[i] = fmt.Sprintf("  │ %.*s", width-4, line)
 	}
-	return text
+	return oneLine("→ "+name, width) + "\n" + strings.Join(lines, "\n")
 }
 
 // arguments lays out all of a call's arguments, with long texts as they would read.
