@@ -50,8 +50,16 @@ func (s Stepper) start(ctx context.Context, options []TurnOption, begin func(*ru
 	return nil
 }
 
-// Begin logs what [Conversation.Chat] does before its first action.
+// Begin logs what [Conversation.Chat] does before its first action. It refuses
+// options that no log can carry to another process.
 func (s Stepper) Begin(ctx context.Context, text string, options ...TurnOption) error {
+	asked := &run{Agent: s.c.agent}
+	for _, option := range options {
+		option(asked)
+	}
+	if asked.model != nil || len(asked.given) > 0 {
+		return errors.New("agent: a turn's own scope or model cannot reach another process; give it to the agent instead")
+	}
 	return s.start(ctx, options, func(r *run, ctx context.Context) error {
 		r.message = &text
 		return r.begin(ctx)
@@ -97,7 +105,8 @@ func (s Stepper) Repeat(ctx context.Context, ids []string, spent *time.Duration,
 	return s.timed(ctx, spent, options, func(r *run, ctx context.Context) error {
 		var safe []ToolCall
 		for _, c := range r.state.Calls() {
-			if !c.Started || c.Result != nil || !slices.Contains(ids, c.ID) {
+			// A sub-agent counts as read-only, but its own calls need not be.
+			if !c.Started || c.Result != nil || c.Set == loop.AgentSet || !slices.Contains(ids, c.ID) {
 				continue
 			}
 			if t := r.dispatcherFor(c.Tool).Registry.Lookup(c.Tool); t != nil && (c.ReadOnly || t.Idempotent) {

@@ -110,8 +110,12 @@ func (d *Driver) with(ctx context.Context, key agent.Key, use func(context.Conte
 	if err != nil {
 		return err
 	}
-	defer d.keep(key, c)
-	return use(ctx, c)
+	if err = use(ctx, c); agent.Unsaved(err) {
+		c.Close() // its interpreter may know what the log does not
+	} else {
+		d.keep(key, c)
+	}
+	return err
 }
 
 // A cached is a conversation that waits on a worker for its next action. Whoever
@@ -120,12 +124,19 @@ type cached struct {
 	atomic.Pointer[agent.Conversation]
 }
 
-func (c *cached) evict() { c.Store(nil) }
+func (c *cached) evict() {
+	if conversation := c.Swap(nil); conversation != nil {
+		conversation.Close()
+	}
+}
 
 func (d *Driver) take(ctx context.Context, key agent.Key) (*agent.Conversation, error) {
 	if slot, ok := d.idle.Get(key); ok {
 		if c := slot.Swap(nil); c != nil {
-			return c, c.Stepper().Sync(ctx)
+			if c.Stepper().Sync(ctx) == nil {
+				return c, nil
+			}
+			c.Close()
 		}
 	}
 	return d.agent.Open(ctx, key.ID)

@@ -38,7 +38,7 @@ func clerk(ctx context.Context, req *model.Request) (*model.Response, error) {
 }
 
 // newShop returns an agent with a tool of each kind, all of which call run.
-func newShop(s agent.Store, m modeltest.Step, run func(ctx context.Context, name, order string) (any, error)) *agent.Agent {
+func newShop(s agent.Store, m modeltest.Step, run func(ctx context.Context, name, order string) (any, error), options ...agent.Option) *agent.Agent {
 	var tools tool.Set
 	for _, info := range []tool.Info{
 		{Name: "look", Effect: tool.ReadOnly},
@@ -50,7 +50,7 @@ func newShop(s agent.Store, m modeltest.Step, run func(ctx context.Context, name
 			return run(ctx, info.Name, *order)
 		}))
 	}
-	return must(agent.New(m, agent.WithStore(s), agent.WithTools(tools)))
+	return must(agent.New(m, agent.WithStore(s), agent.WithTools(tools), agent.WithOptions(options...)))
 }
 
 const unknownText = "its outcome is unknown"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"strings"
@@ -39,19 +40,21 @@ type rig struct {
 	input, signalled any
 	// lose is the number of results that each tool's calls fail to save.
 	lose int
+	// dead is the attempt that last lost one, and that saves nothing more.
+	dead string
 
 	mu  sync.Mutex
 	ran map[string]int
 }
 
-func newRig(t *testing.T, m modeltest.Step, config temporal.Config) *rig {
+func newRig(t *testing.T, m modeltest.Step, config temporal.Config, options ...agent.Option) *rig {
 	r := &rig{t: t, ran: map[string]int{}}
 	r.agent = newShop(r, m, func(_ context.Context, name, order string) (any, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.ran[name]++
 		return name + " " + order, nil
-	})
+	}, options...)
 	config.TaskQueue = "shop"
 	r.driver = must(temporal.New(r, r.agent, config))
 	r.conversation = r.driver.Start(t.Context())
@@ -67,8 +70,15 @@ func (r *rig) SignalWithStartWorkflow(_ context.Context, _, signal string, arg a
 func (r *rig) Append(ctx context.Context, key agent.Key, at int, entries []loop.Entry) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if result, ok := entries[0].Fact.(*loop.Result); ok && result.Status == loop.OK {
-		if name, _, _ := strings.Cut(strings.Trim(result.Text, `"`), " "); r.ran[name] <= r.lose {
+	if activity.IsActivity(ctx) {
+		info := activity.GetInfo(ctx)
+		attempt := fmt.Sprint(info.ActivityID, "/", info.Attempt)
+		if result, ok := entries[0].Fact.(*loop.Result); ok && result.Status == loop.OK {
+			if name, _, _ := strings.Cut(strings.Trim(result.Text, `"`), " "); r.lose > 0 && r.ran[name] <= r.lose {
+				r.dead = attempt
+			}
+		}
+		if attempt == r.dead {
 			return errors.New("the worker is lost")
 		}
 	}
@@ -111,6 +121,11 @@ func (r *rig) run(later func(*testsuite.TestWorkflowEnvironment)) (runs int) {
 	}
 }
 
+func (r *rig) allow(env *testsuite.TestWorkflowEnvironment) {
+	call := must(r.agent.Open(r.t.Context(), r.conversation.ID())).Pending()[0]
+	env.UpdateWorkflowNoRejection("decide", "", r.t, map[string]any{"decisions": []agent.Decision{agent.Allow(call.ID, "eve")}})
+}
+
 func (r *rig) wantRan(want map[string]int) {
 	r.t.Helper()
 	if !maps.Equal(r.ran, want) {
@@ -123,8 +138,7 @@ func TestAnApprovalIsAnUpdateAndSurvivesContinueAsNew(t *testing.T) {
 	r.send("look charge refund")
 	runs := r.run(func(env *testsuite.TestWorkflowEnvironment) {
 		r.wantRan(map[string]int{"look": 1, "charge": 1})
-		call := must(r.agent.Open(t.Context(), r.conversation.ID())).Pending()[0]
-		env.UpdateWorkflowNoRejection("decide", "", t, map[string]any{"decisions": []agent.Decision{agent.Allow(call.ID, "eve")}})
+		r.allow(env)
 	})
 	reply := must(r.conversation.Wait(t.Context()))
 	if r.wantRan(map[string]int{"look": 1, "charge": 1, "refund": 1}); runs < 4 || reply.Calls[2].Decision.By != "eve" {

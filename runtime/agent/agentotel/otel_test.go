@@ -59,7 +59,7 @@ func TestSpansAndMetrics(t *testing.T) {
 		line := span.Name()
 		for _, key := range []attribute.Key{"gen_ai.usage.input_tokens", "gen_ai.usage.cache_read.input_tokens", "gen_ai.tool.call.id", "error.type"} {
 			if v, ok := attrs.Value(key); ok {
-				line += " " + v.Emit()
+				line += " " + v.String()
 			}
 		}
 		got = append(got, line)
