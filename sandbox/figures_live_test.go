@@ -89,7 +89,8 @@ func measure(t *testing.T, tier sandbox.Isolation, roots []string) {
 		box *sandbox.Sandbox
 		s   session
 	)
-	before := memory()
+	debug.FreeOSMemory()
+	before := pss(roots[:1]) // The whole of a worker counts as the tier's.
 	start := median(1, func() { box = sandboxtest.New(t, sandbox.Config{Isolation: tier}) })
 	empty := memory()
 	opening := median(sessions, func() {
