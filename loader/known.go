@@ -89,16 +89,14 @@ func known(t types.Type) *ir.Schema {
 	}
 }
 
-// promotedKnown describes a struct that only embeds a known type, and has its JSON methods from it.
+// promotedKnown describes a struct that only embeds a known type, and has its MarshalJSON from it.
 func promotedKnown(t types.Type) *ir.Schema {
 	st, ok := t.Underlying().(*types.Struct)
 	if !ok || st.NumFields() != 1 {
 		return nil
 	}
-	for name, want := range map[string]string{"MarshalJSON": marshals, "UnmarshalJSON": unmarshals} {
-		if path, _ := method(t, name, want); len(path) != 1 {
-			return nil
-		}
+	if path, _ := method(t, "MarshalJSON", marshals); len(path) != 1 {
+		return nil
 	}
 	s := known(st.Field(0).Type())
 	if s == nil {

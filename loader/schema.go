@@ -153,6 +153,9 @@ func (b *builder) encoded(t types.Type) *ir.Schema {
 // undeclared describes a type with its own JSON methods, which is a flaw on the sides that they serve.
 func (b *builder) undeclared(t types.Type, sides side, methods string) *ir.Schema {
 	if s := promotedKnown(t); s != nil {
+		if path, _ := method(t, "UnmarshalJSON", unmarshals); len(path) != 1 {
+			b.flaw(s, input, b.declareIt(t), "%s has its own UnmarshalJSON, so what it embeds does not describe it", b.spell(t))
+		}
 		return s
 	}
 	s := b.structure(t)

@@ -61,7 +61,7 @@ func main() {
 	defer mode.Close()
 	a := must(agent.New(m, agent.WithCode(mode), agent.WithScope(agent.Scope{"gh": gh.GitHubObject(client)})))
 	reply, err := a.Chat(context.Background(), "Comment on the open issue.")
-	fmt.Printf("%.1500s\n%v\n", reply.Calls[0].Result.Text, err)
+	fmt.Printf("%s\n%v\n", reply.Calls[0].Result.Text, err)
 	must(reply.Conversation.Resume(context.Background(), agent.Allow(reply.Pending[0].ID, "test")))
 }
 `

@@ -172,7 +172,7 @@ func recordsIn(v agent.View, words []string) (found []string) {
 }
 
 func outcomeOf(result sandbox.Result, err error, notes []string) agent.Outcome {
-	parts := append(notes, result.Stdout, result.Stderr, result.Repr, result.Traceback)
+	parts := slices.Concat(notes, []string{result.Stdout, result.Stderr, result.Repr, result.Traceback})
 	if _, raised := errors.AsType[*sandbox.Exception](err); err != nil && (!raised || result.Traceback == "") {
 		parts = append(parts, "The script was stopped: "+strings.ReplaceAll(err.Error(), "sandbox: ", ""))
 	}
