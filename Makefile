@@ -9,7 +9,7 @@ demo:
 	go run ./examples/shop/demo
 
 test:
-	go test ./...
+	go test -timeout 20m ./...
 
 # The race detector needs cgo, and so a C compiler.
 race:

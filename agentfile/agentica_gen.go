@@ -535,8 +535,9 @@ func inputTypes(name string) string {
   "required": ["document"],
   "additionalProperties": false
 }`
+	default:
+		return ""
 	}
-	return ""
 }
 
 // An error here means that the Agentica module is older than this file: upgrade it.

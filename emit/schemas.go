@@ -65,15 +65,14 @@ func (g *generator) sharedTypes(side *side) {
 	if defs == nil {
 		return
 	}
+	lookup := jen.Switch(jen.Id("name")).BlockFunc(func(b *jen.Group) {
+		for _, def := range defs {
+			b.Case(jen.Lit(def.Key)).Block(jen.Return(g.schemaText(def.Value)))
+		}
+		b.Default().Block(jen.Return(jen.Lit("")))
+	})
 	g.add(tableSection, comment(side.lookup+" returns the types that several schemas share.")).
-		Func().Id(side.lookup).Params(jen.Id("name").String()).String().Block(
-		jen.Switch(jen.Id("name")).BlockFunc(func(b *jen.Group) {
-			for _, def := range defs {
-				b.Case(jen.Lit(def.Key)).Block(jen.Return(g.schemaText(def.Value)))
-			}
-		}),
-		jen.Return(jen.Lit("")),
-	)
+		Func().Id(side.lookup).Params(jen.Id("name").String()).String().Block(lookup)
 }
 
 // table returns the variable that holds a value which decoders consult,

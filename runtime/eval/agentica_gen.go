@@ -307,8 +307,9 @@ func inputTypes(name string) string {
   },
   "additionalProperties": false
 }`
+	default:
+		return ""
 	}
-	return ""
 }
 
 // An error here means that the Agentica module is older than this file: upgrade it.

@@ -1,54 +1,21 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"strings"
 
-	anthropicsdk "github.com/anthropics/anthropic-sdk-go/v2"
-	openaisdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"google.golang.org/genai"
-
-	"github.com/agentica-go/agentica/runtime/dialect"
+	"github.com/agentica-go/agentica/agentfile"
 	"github.com/agentica-go/agentica/runtime/model"
-	"github.com/agentica-go/agentica/runtime/model/anthropic"
-	"github.com/agentica-go/agentica/runtime/model/gemini"
 	"github.com/agentica-go/agentica/runtime/model/modeltest"
-	"github.com/agentica-go/agentica/runtime/model/openai"
 )
 
-// chooseModel returns the model that spec names, and a line that says which it is.
-func chooseModel(ctx context.Context, spec string) (m model.Model, about string, err error) {
-	local := func(url string) openaisdk.Client {
-		return openaisdk.NewClient(option.WithBaseURL(cmp.Or(os.Getenv("OPENAI_BASE_URL"), url)))
-	}
-	switch provider, name, _ := strings.Cut(spec, ":"); provider {
-	case "":
+// chooseModel returns the model that name gives as PROVIDER:NAME, and a line that says which it is.
+func chooseModel(ctx context.Context, name string) (m model.Model, about string, err error) {
+	if name == "" {
 		return script(), "The model is scripted: its replies are fixed, and everything else really runs.\n" +
 			"For a real one, set AGENTICA_MODEL, as in openai:gpt-5 or ollama:qwen3.", nil
-	case "openai":
-		m = openai.New(openaisdk.NewClient(), name)
-	case "openai-chat":
-		m = openai.NewChat(openaisdk.NewClient(), name)
-	case "ollama":
-		m = openai.NewChat(local("http://localhost:11434/v1"), name, openai.WithTarget(dialect.Ollama))
-	case "llamacpp":
-		m = openai.NewChat(local("http://localhost:8080/v1"), name, openai.WithTarget(dialect.LlamaCpp))
-	case "anthropic":
-		m = anthropic.New(anthropicsdk.NewClient(), name)
-	case "gemini":
-		client, err := genai.NewClient(ctx, nil)
-		if err != nil {
-			return nil, "", err
-		}
-		m = gemini.New(client, name)
-	default:
-		return nil, "", fmt.Errorf("AGENTICA_MODEL is %q; write PROVIDER:NAME with openai, openai-chat, anthropic, gemini, ollama or llamacpp", spec)
 	}
-	return m, "The model is " + spec + ".", nil
+	m, err = agentfile.NewModel(ctx, agentfile.ModelName(name), "")
+	return m, "The model is " + name + ".", err
 }
 
 // script makes the mistakes that real models do.

@@ -566,8 +566,9 @@ func inputTypes(name string) string {
   "required": ["name"],
   "additionalProperties": false
 }`
+	default:
+		return ""
 	}
-	return ""
 }
 
 // outputTypes returns the types that several schemas share.
@@ -652,8 +653,9 @@ func outputTypes(name string) string {
   "required": ["name", "small"],
   "additionalProperties": false
 }`
+	default:
+		return ""
 	}
-	return ""
 }
 
 // An error here means that the Agentica module is older than this file: upgrade it.
