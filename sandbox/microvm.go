@@ -34,8 +34,8 @@ type MicroVM struct {
 	// Idle is how long a machine without sessions waits for its group's next one.
 	// The default is five minutes.
 	Idle time.Duration
-	// Emulate does without KVM even where there is one. Emulation is many times
-	// slower, and QEMU does not count it as a security boundary.
+	// Emulate does without KVM, which is otherwise required. Emulation is many
+	// times slower, and QEMU does not count it as a security boundary.
 	Emulate bool
 	// QEMU is the command. The default is qemu-system-x86_64.
 	QEMU string
@@ -63,7 +63,9 @@ func (v MicroVM) open(ctx context.Context, config Config) (_ Isolation, _ backen
 	}
 	v.Sessions, v.CPUs, v.Idle = cmp.Or(v.Sessions, 8), cmp.Or(v.CPUs, 1), cmp.Or(v.Idle, 5*time.Minute)
 	v.Memory = cmp.Or(v.Memory, 512<<20+v.Sessions*(config.Limits.Memory+config.Limits.FileBytes))
-	v.Emulate = v.Emulate || !hasKVM()
+	if !v.Emulate && !hasKVM() {
+		return nil, nil, errors.New("microVM: /dev/kvm cannot be opened; set Emulate to do without, which is no security boundary")
+	}
 	h := &hypervisor{tier: v, limits: config.Limits}
 	if h.settings, err = settingsOf(config); err != nil {
 		return nil, nil, err
