@@ -36,8 +36,6 @@ type run struct {
 	relay   *relay
 	lineage
 
-	// journal is where entries are saved, if anywhere.
-	journal Store
 	// tools is the agent's dispatcher under the conversation's restrictions.
 	tools    *tool.Dispatcher
 	prepared []*tool.Call
@@ -49,7 +47,7 @@ type run struct {
 }
 
 func (c *Conversation) newRun(options []TurnOption) *run {
-	r := &run{Agent: c.agent, c: c, state: &c.state, journal: c.agent.store, tools: &c.agent.dispatcher, model: c.agent.model, plan: c.agent.plan}
+	r := &run{Agent: c.agent, c: c, state: &c.state, tools: &c.agent.dispatcher, model: c.agent.model, plan: c.agent.plan}
 	if only := c.header.Only; len(only) > 0 {
 		r.tools = new(*r.tools)
 		r.tools.Filter = both(r.tools.Filter, func(_ context.Context, t *tool.Tool) bool { return meetsAll(t, only) })
@@ -261,29 +259,6 @@ func (r *run) perform(ctx context.Context, action loop.Action) error {
 	return nil
 }
 
-// Perform does one action of the pure step, for a driver of your own such as a
-// workflow engine's. It returns the entries to append to log, which must already
-// hold the action's own. A call that waits with no approver gives [ErrPaused].
-//
-// It saves no entry and does not keep [Limits.Time]. Large results need a store.
-func (a *Agent) Perform(ctx context.Context, log []loop.Entry, action loop.Action, options ...TurnOption) ([]loop.Entry, error) {
-	c, err := a.replay(ctx, log)
-	if err != nil {
-		return nil, err
-	}
-	r := c.newRun(options)
-	r.journal = nil
-	defer c.Close()
-	if ctx, err = r.enter(ctx); err != nil {
-		return nil, err
-	}
-	err = r.perform(ctx, action)
-	return c.state.Log()[len(log):], err
-}
-
-// Plan returns the agent's stages and limits, for the turns that such a driver begins.
-func (a *Agent) Plan() loop.Plan { return a.plan }
-
 func (r *run) outcome() error {
 	err := errorFor(r.state.Ended())
 	if r.fatal != nil {
@@ -331,7 +306,7 @@ func (r *run) commit(ctx context.Context, entries ...loop.Entry) error {
 }
 
 func (r *run) log(ctx context.Context, entries []loop.Entry, emit func(Event)) error {
-	if err := r.c.append(ctx, r.journal, entries); err != nil {
+	if err := r.c.append(ctx, r.store, entries); err != nil {
 		return err
 	}
 	if r.observers != nil {

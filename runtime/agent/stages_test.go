@@ -2,7 +2,6 @@ package agent_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -213,30 +212,4 @@ func TestRequestsOnlyGrow(t *testing.T) {
 			prefixOnlyGrows(t, s.Requests())
 		})
 	}
-}
-
-// A workflow engine keeps only the state, and sends each action elsewhere as JSON.
-func TestAnotherDriver(t *testing.T) {
-	var d depot
-	a := newAgent(t, calling(call("stock", sku("A1")), call("scrap", sku("A1"))), d.tools())
-	var state loop.State
-	add := func(entries ...loop.Entry) { wantErr(t, state.Append(entries...), nil) }
-	add(loop.Entry{Fact: &loop.Header{Version: loop.Version, ID: "w1"}},
-		loop.Entry{Fact: &loop.Turn{Input: []model.Part{model.Text("Go")}, Plan: a.Plan()}})
-	for action := state.Next(); action.Kind != loop.Idle; action = state.Next() {
-		if add(action.Entries...); action.Kind == loop.Approve {
-			add(loop.Entry{Fact: new(agent.Allow(action.Calls[0].ID, "eve"))})
-			continue
-		}
-		var sent struct {
-			Log    []loop.Entry
-			Action loop.Action
-		}
-		wantErr(t, json.Unmarshal([]byte(jsonOf(t, map[string]any{"log": state.Log(), "action": action})), &sent), nil)
-		entries, err := a.Perform(t.Context(), sent.Log, sent.Action)
-		wantErr(t, err, nil)
-		add(entries...)
-	}
-	equal(t, state.Text(), "scrap of A1")
-	d.want(t, "stock A1", "scrap A1")
 }
