@@ -46,7 +46,9 @@ func TestReactAgent(t *testing.T) {
 		}
 	}
 	search := tool.New(tool.Info{Name: "search"}, orders.SearchType,
-		func(ctx context.Context, s *orders.Search) (any, error) { return tool.CallID(ctx) + " found " + s.Query, nil })
+		func(ctx context.Context, s *orders.Search) (any, error) {
+			return tool.CallID(ctx) + " found " + s.Query, nil
+		})
 	registry, err := tool.NewRegistry(tool.Set{search})
 	check(err)
 	tools, err := bridge.New(t.Context(), &tool.Dispatcher{Registry: registry}, dialect.OpenAI)
