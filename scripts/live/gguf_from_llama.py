@@ -63,7 +63,9 @@ def convert(source: Path, target: Path) -> None:
         renamed = names.get_name(name, try_suffixes=[".weight"])
         if renamed is None:
             sys.exit(f"{name} is not a tensor of the Llama architecture")
-        out.add_tensor(renamed, weights.astype(np.float16) if weights.ndim > 1 else weights)
+        out.add_tensor(
+            renamed, weights.astype(np.float16) if weights.ndim > 1 else weights
+        )
 
     out.write_header_to_file()
     out.write_kv_data_to_file()
