@@ -112,14 +112,14 @@ func (g *generator) text(s *ir.Schema) jen.Code {
 		code = g.scan("Length", append([]jen.Code{code}, bounds(s.MinLength, s.MaxLength)...)...)
 	}
 	// Decoding base64 and parsing a time make these checks anyway.
-	builtin := ir.Builtin(s.Go.Kind, 64, "")
-	if s.Pattern != "" && (s.Go.Kind != ir.GoBytes || s.Pattern != builtin.Pattern) {
+	ownPattern, ownFormat := s.Go.Kind.Spelling()
+	if s.Pattern != "" && (s.Go.Kind != ir.GoBytes || s.Pattern != ownPattern) {
 		pattern := g.table("generatedPattern", s.Pattern, func() jen.Code {
 			return g.qual(validatePath, "Pattern").Values(keyed("Source", literal(s.Pattern)))
 		})
 		code = g.scan("Match", code, jen.Id("&"+pattern))
 	}
-	if s.Format != "" && s.Format != builtin.Format && validate.Asserts(s.Format) {
+	if s.Format != "" && s.Format != ownFormat && validate.Asserts(s.Format) {
 		code = g.scan("Format", code, literal(s.Format))
 	}
 	if s.Values() == nil {

@@ -155,9 +155,23 @@ const (
 	durationPattern = `^-?(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`
 )
 
+// Spelling returns the pattern or the format that every string of the kind has.
+func (k Kind) Spelling() (pattern, format string) {
+	switch k {
+	case GoBytes:
+		return base64Pattern, ""
+	case GoDuration:
+		return durationPattern, ""
+	case GoTime:
+		return "", "date-time"
+	}
+	return "", ""
+}
+
 // Builtin returns a new schema for a Go value of a kind that has no parts.
 func Builtin(kind Kind, bits int, typ TypeExpr) *Schema {
 	s := &Schema{Go: &Go{Type: typ, Kind: kind, Bits: bits}}
+	s.Pattern, s.Format = kind.Spelling()
 	switch kind {
 	case GoBool:
 		s.Types = Boolean
@@ -176,12 +190,12 @@ func Builtin(kind Kind, bits int, typ TypeExpr) *Schema {
 	case GoString, GoText:
 		s.Types = String
 	case GoBytes:
-		s.Types, s.Pattern, s.Description = String, base64Pattern, "Base64-encoded bytes."
+		s.Types, s.Description = String, "Base64-encoded bytes."
 		s.Extra.Add("contentEncoding", "base64")
 	case GoTime:
-		s.Types, s.Format = String, "date-time"
+		s.Types = String
 	case GoDuration:
-		s.Types, s.Pattern, s.Description = String, durationPattern, `A duration such as "90s" or "1h30m".`
+		s.Types, s.Description = String, `A duration such as "90s" or "1h30m".`
 	}
 	return s
 }

@@ -52,6 +52,9 @@ func appendLine(b []byte, v any, gap string) []byte {
 // appendString differs from encoding/json in leaving <, > and & readable.
 func appendString(b []byte, s string) []byte {
 	b = append(b, '"')
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r >= utf8.RuneSelf }) {
+		return append(append(b, s...), '"')
+	}
 	for _, r := range s {
 		switch {
 		case r == '"' || r == '\\':

@@ -178,8 +178,10 @@ func (s *Schema) Target() *Schema {
 }
 
 // Constrains reports whether s has a keyword that can refuse a value.
-func (s *Schema) Constrains() bool {
-	if s.Never || s.Ref != nil || s.Types != 0 || s.Verbatim != nil || s.Const != nil || s.Enum != nil ||
+func (s *Schema) Constrains() bool { return s.Ref != nil || s.constrainsBesideRef() }
+
+func (s *Schema) constrainsBesideRef() bool {
+	if s.Never || s.Types != 0 || s.Verbatim != nil || s.Const != nil || s.Enum != nil ||
 		s.Pattern != "" || s.Format != "" || s.UniqueItems || len(s.AlsoRequired) > 0 {
 		return true
 	}
@@ -200,11 +202,7 @@ func (s *Schema) Constrains() bool {
 }
 
 // IsRef reports whether s is a reference with only annotations beside it.
-func (s *Schema) IsRef() bool {
-	rest := *s
-	rest.Ref = nil
-	return s.Ref != nil && !rest.Constrains()
-}
+func (s *Schema) IsRef() bool { return s.Ref != nil && !s.constrainsBesideRef() }
 
 // Discriminator returns the required key whose string value tells the variants
 // of a union apart, and for each variant the values that select it. The key is

@@ -126,8 +126,7 @@ func (s *Schema) dropInputRules() {
 	default:
 		s.MinItems, s.MaxItems = nil, nil
 	}
-	plain := Builtin(s.Go.Kind, 64, "")
-	s.Pattern, s.Format = plain.Pattern, plain.Format
+	s.Pattern, s.Format = s.Go.Kind.Spelling()
 	s.Minimum, s.Maximum, s.ExclusiveMinimum, s.ExclusiveMaximum, s.MultipleOf = "", "", "", "", ""
 	s.MinLength, s.MaxLength, s.MinProperties, s.MaxProperties, s.UniqueItems = nil, nil, nil, nil, false
 	s.AllOf, s.AnyOf, s.Rare = nil, nil, Rare{}
