@@ -35,7 +35,10 @@ func (p *pool) take() (*vm.Machine, error) {
 	if last := len(p.ready) - 1; last >= 0 {
 		m, p.ready = p.ready[last], p.ready[:last]
 	}
-	p.startFilling()
+	// Filling would compete with the session that is starting, so it waits for a release if it can.
+	if len(p.ready) <= p.size/2 {
+		p.startFilling()
+	}
 	p.mu.Unlock()
 	if m != nil {
 		return m, nil
@@ -47,7 +50,12 @@ func (p *pool) release(m *vm.Machine) {
 	if p.size == 0 {
 		p.template.Release(m)
 	} else {
-		p.background.Go(func() { p.template.Release(m) })
+		p.background.Go(func() {
+			p.template.Release(m)
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.startFilling()
+		})
 	}
 }
 
