@@ -11,18 +11,30 @@
 package main
 
 import (
+	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/agentica-go/agentica/internal/cli"
 )
 
 func main() {
-	// A run is short and its heap small, so collecting at the usual pace would take a fifth of its time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		putOffCollecting()
 	}
 	program().Main()
+}
+
+// putOffCollecting lets the heap reach 256 MiB before the first collection.
+// Most runs end sooner, and collecting would take a quarter of their time.
+func putOffCollecting() {
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(256 << 20)
+	runtime.AddCleanup(new([32]byte), func(percent int) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, 200)
 }
 
 func program() cli.Program {

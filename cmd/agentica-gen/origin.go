@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentica-go/agentica/internal/cli"
@@ -51,9 +53,14 @@ type manifestHead struct {
 
 func readManifest(dir string) (head manifestHead, err error) {
 	text, err := readText(filepath.Join(dir, ir.ManifestFile))
-	if err == nil {
-		err = json.Unmarshal(text, &head)
+	if err != nil {
+		return head, err
 	}
+	// The tools are nearly all of the text, and where merges conflict.
+	if before, _, ok := bytes.Cut(text, []byte(",\n  \"tools\": ")); ok {
+		text = slices.Concat(before, []byte("}"))
+	}
+	err = json.Unmarshal(text, &head)
 	return head, err
 }
 

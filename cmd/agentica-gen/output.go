@@ -76,7 +76,10 @@ func (out *output) write() error {
 // readText undoes what editors and checkouts on Windows do to a file.
 func readText(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
-	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n")), err
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	}
+	return data, err
 }
 
 // generated recognises our files even if they were edited or hold a merge conflict.
