@@ -140,21 +140,12 @@ func holdsHosts(s *ir.Schema) bool {
 		return holdsHosts(s.Items)
 	case ir.GoStruct:
 		for _, p := range s.Properties {
-			if p.Field != nil && !behindPointer(p.Field) && holdsHosts(p.Schema) {
+			if p.Field != nil && !p.Field.BehindPointer() && holdsHosts(p.Schema) {
 				return true
 			}
 		}
 	}
 	return s.Go.Hosts != nil
-}
-
-func behindPointer(f *ir.Field) bool {
-	for _, via := range f.Via {
-		if via.Pointer {
-			return true
-		}
-	}
-	return false
 }
 
 // absent gives a property that was not sent its default, or else its host-only values.
@@ -188,7 +179,7 @@ func (g *generator) fillHosts(b *jen.Group, dst place, s *ir.Schema) {
 		g.fillHost(b, dst, p)
 	}
 	for _, p := range s.Properties {
-		if p.Field != nil && !behindPointer(p.Field) && holdsHosts(p.Schema) {
+		if p.Field != nil && !p.Field.BehindPointer() && holdsHosts(p.Schema) {
 			g.fillHosts(b, g.reach(b, dst, p.Field), p.Schema.Target())
 		}
 	}

@@ -53,7 +53,7 @@ func ownMarshaler(s *ir.Schema) bool {
 		return ownMarshaler(s.Items)
 	case ir.GoStruct:
 		for _, p := range s.Properties {
-			if p.Field != nil && !behindPointer(p.Field) && ownMarshaler(p.Schema) {
+			if p.Field != nil && !p.Field.BehindPointer() && ownMarshaler(p.Schema) {
 				return true
 			}
 		}

@@ -3,6 +3,7 @@ package ir
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -136,6 +137,11 @@ type Field struct {
 type Oneof struct {
 	Name    string
 	Wrapper TypeExpr
+}
+
+// BehindPointer reports whether an embedded pointer, which may be nil, leads to f.
+func (f *Field) BehindPointer() bool {
+	return slices.ContainsFunc(f.Via, func(e Embedded) bool { return e.Pointer })
 }
 
 // An Embedded is an embedded struct on the way to a field.

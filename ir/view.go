@@ -51,7 +51,7 @@ func toOutput(s *Schema) {
 	for _, p := range s.Properties {
 		if f := p.Field; f != nil {
 			omitted := f.OmitZero || f.OmitEmpty && p.Schema.canBeEmpty()
-			p.Required = !omitted && !slices.ContainsFunc(f.Via, func(e Embedded) bool { return e.Pointer })
+			p.Required = !omitted && !f.BehindPointer()
 			p.Schema = p.Schema.withZero(omitted)
 		}
 	}

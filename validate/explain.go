@@ -268,10 +268,12 @@ var formatExamples = map[string]string{
 
 // patternWords names the patterns of our own making.
 func patternWords(pattern string) string {
+	base64, _ := ir.GoBytes.Spelling()
+	duration, _ := ir.GoDuration.Spelling()
 	switch pattern {
-	case ir.Builtin(ir.GoBytes, 0, "").Pattern:
+	case base64:
 		return "base64 text with padding"
-	case ir.Builtin(ir.GoDuration, 0, "").Pattern:
+	case duration:
 		return `a duration such as "90s" or "1h30m"`
 	}
 	return ""
